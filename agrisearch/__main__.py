@@ -1,0 +1,3 @@
+from agrisearch.cli import main
+
+main()

@@ -1,0 +1,77 @@
+"""The `agrisearch` command. Its modules import back ends inside functions, so that `--help` is quick."""
+
+import errno
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from agrisearch import __version__
+from agrisearch.cli import (
+    cluster,
+    collection,
+    crawling,
+    evaluating,
+    extracting,
+    ontology,
+    searching,
+    serving,
+    topics,
+    upkeep,
+)
+from agrisearch.cli.invocation import Invocation, JsonOption, WorkspaceOption
+from agrisearch.errors import AgrisearchError, localise
+
+app = typer.Typer(
+    name="agrisearch",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for module in (serving, collection, crawling, searching, evaluating, extracting, upkeep, cluster):
+    app.add_typer(module.app)
+app.add_typer(ontology.app, name="ontology")
+app.add_typer(topics.app, name="topics")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    folder: WorkspaceOption = None,
+    as_json: JsonOption = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """A search engine for Chinese agriculture. Try `agrisearch demo`."""
+    context.obj = Invocation(folder, as_json)
+
+
+def _describe(error: OSError) -> str:
+    cause = f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
+    if error.errno in (errno.ENOSPC, errno.EFBIG):
+        return localise(
+            f"The disk is full ({cause}). Free some space and run the command again.",
+            f"磁盘已满（{cause}）。请腾出空间后重新运行。",
+        )
+    return localise(f"{cause}. Check the path and its permissions.", f"{cause}。请检查路径和权限。")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # A pipe on Windows would be GBK.
+    try:
+        app()
+    except AgrisearchError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(_describe(error))

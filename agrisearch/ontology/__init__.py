@@ -1,0 +1,1 @@
+"""Load, check and match the ontology, and pick seeds from it."""

@@ -1,0 +1,68 @@
+"""What the ontology's files compile to."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+NAMESPACE = "https://agrisearch.example/ontology#"
+
+
+class Upper(StrEnum):
+    """The bundled upper classes that the engine refers to."""
+
+    AGRICULTURE = NAMESPACE + "农业"
+    CROP = NAMESPACE + "作物"
+    TREE = NAMESPACE + "林木"
+    LIVESTOCK = NAMESPACE + "畜禽"
+    AQUATIC_ANIMAL = NAMESPACE + "水产动物"
+    PEST_OR_DISEASE = NAMESPACE + "病虫害"
+
+
+class Relation(StrEnum):
+    AFFECTS = "affects"
+    CAUSED_BY = "caused_by"
+    CONTROLLED_BY = "controlled_by"
+    RELATED = "related"
+    """Any other relation, such as `skos:related`."""
+
+
+@dataclass(frozen=True, slots=True)
+class LegalStatus:
+    status: Literal["banned", "restricted"]
+    forbidden_on: str = ""
+    source: str = ""
+    date: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    iri: str
+    label: str
+    """The standard name: Chinese where there is one."""
+    english: str = ""
+    scientific: str = ""
+    names: tuple[str, ...] = ()
+    """Every name that means just this concept, the three above included."""
+    shared_names: tuple[str, ...] = ()
+    """Names that mean other concepts too."""
+    broader: tuple[str, ...] = ()
+    relations: tuple[tuple[Relation, str], ...] = ()
+    """As stated of this concept. Nothing is inherited."""
+    legal: LegalStatus | None = None
+    """Its own status, or else that of a class above it."""
+    imported: bool = False
+    """From a vocabulary that `ontology import` added. Local concepts win where names clash."""
+
+    def targets(self, relation: Relation) -> list[str]:
+        return [iri for kind, iri in self.relations if kind == relation]
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A site or section to start a crawl from."""
+
+    iri: str
+    label: str
+    url: str
+    covers: tuple[str, ...] = ()
+    region: str = ""

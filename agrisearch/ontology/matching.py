@@ -1,0 +1,139 @@
+"""Find the ontology's names in a text, longest first."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import ahocorasick
+
+from agrisearch.ontology.composition import Composer
+from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.names import LATIN_WORD, singular
+from agrisearch.text.tokens import Tokens
+
+_LATIN_RUN = re.compile(r"(?<![a-z0-9])[0-9]*[a-z][a-z0-9]*(?:(?:[ '-]+|\. ?)[a-z0-9]+)*")
+_LONGEST_LATIN_NAME = 7
+# 1605 is a pesticide beside these words, and a year or a price elsewhere.
+_AFTER_NUMBER_NAME = re.compile(
+    r"[ \"”)]?(?:乳油|乳剂|粉|颗粒|可湿|毒|药|农药|等(?:高毒|剧毒|农药)|稀释|拌|[ ,]?[0-9~-]+倍)"
+)
+_BEFORE_NUMBER_NAME = re.compile(r"(?:%的?|喷洒?|喷施|农药|甲基|乙基|禁用|[磷威丹果]、)[ \"“(]?$")
+_UNIT_OR_DIGIT = re.compile(r"[0-9.]|[元亩年号个万吨米人克斤倍株头]")
+_MODIFIER_LENGTH = 4
+_JOINERS = ("", " ", "-", "的", "树")
+
+
+class Mention(NamedTuple):
+    """A name in a text. Offsets are into the folded text."""
+
+    start: int
+    end: int
+    senses: Sequence[str]
+    """The IRIs that the name may mean."""
+
+
+def _is_alphanumeric(character: str) -> bool:
+    return character.isascii() and character.isalnum()
+
+
+class Matcher:
+    def __init__(self, ontology: Ontology) -> None:
+        self._senses = ontology.senses
+        self.composer = Composer(ontology)
+        self._automaton = ahocorasick.Automaton(ahocorasick.STORE_LENGTH)
+        for key in self._senses:
+            if not key.isascii() or key.isdigit():
+                self._automaton.add_word(key)
+        self._automaton.make_automaton()
+
+    def find(self, tokens: Tokens) -> list[Mention]:
+        """The mentions in order, none overlapping: 蜗牛 hides 牛, and 乙酰甲胺磷 hides 甲胺磷."""
+        text = tokens.folded
+        spans = [*self._chinese_names(tokens), *self._latin_names(text)]
+        spans.sort()
+        taken = bytearray(len(text))
+        mentions = []
+        for negative_length, start, key in spans:
+            end = start - negative_length
+            if not (taken[start] or taken[end - 1]):
+                taken[start:end] = b"\1" * (end - start)
+                mentions.append(Mention(start, end, self._senses[key]))
+        mentions.sort()
+        mentions = [
+            mention
+            for index, mention in enumerate(mentions)
+            if mention.end - mention.start > 1
+            or self._stands_alone(tokens, mention, mentions[index + 1 : index + 3])
+        ]
+        return self._compose(text, mentions)
+
+    def _compose(self, text: str, mentions: list[Mention]) -> list[Mention]:
+        """Join a host and a kind, as in 西红柿早疫病, where the ontology has the whole as a concept."""
+        joined: list[Mention] = []
+        for mention in mentions:
+            if (
+                joined
+                and mention.start - joined[-1].end <= 1
+                and text[joined[-1].end : mention.start] in _JOINERS
+            ):
+                wholes = self.composer.wholes(joined[-1].senses, mention.senses)
+                if wholes:
+                    joined[-1] = Mention(joined[-1].start, mention.end, wholes)
+                    continue
+            joined.append(mention)
+        return joined
+
+    def _chinese_names(self, tokens: Tokens) -> Iterator[tuple[int, int, str]]:
+        if not len(self._automaton):
+            return
+        text = tokens.folded
+        for last, length in self._automaton.iter(text):
+            end = last + 1
+            start = end - length
+            key = text[start:end]
+            if key[0] < "\x80" and start and _is_alphanumeric(text[start - 1]):
+                continue
+            if key[-1] < "\x80" and _is_alphanumeric(text[end : end + 1]):
+                continue
+            if key.isascii() and not _is_number_name(text, start, end):
+                continue
+            # 快乐果园 holds no 乐果.
+            if length == 2 and start not in tokens.boundaries and end not in tokens.boundaries:
+                continue
+            yield -length, start, key
+
+    def _latin_names(self, text: str) -> Iterator[tuple[int, int, str]]:
+        for run in _LATIN_RUN.finditer(text):
+            words = list(LATIN_WORD.finditer(text, *run.span()))
+            for first, opening in enumerate(words):
+                key = ""
+                for word in words[first : first + _LONGEST_LATIN_NAME]:
+                    key += singular(word[0])
+                    if len(key) > 1 and key in self._senses and not key.isdigit():
+                        yield opening.start() - word.end(), opening.start(), key
+
+    def _stands_alone(self, tokens: Tokens, mention: Mention, following: Sequence[Mention]) -> bool:
+        """A one-character name counts as a whole word, or as the host in a name such as 桃褐腐病."""
+        if mention.start not in tokens.boundaries:
+            return False
+        return mention.end in tokens.boundaries or any(
+            other.start - mention.end <= _MODIFIER_LENGTH
+            and self.composer.is_host(mention.senses[0])
+            and self.composer.is_affliction(other.senses[0])
+            for other in following
+        )
+
+
+def _is_number_name(text: str, start: int, end: int) -> bool:
+    if text.strip() == text[start:end] or _AFTER_NUMBER_NAME.match(text, end):
+        return True
+    return bool(_BEFORE_NUMBER_NAME.search(text[max(0, start - 6) : start])) and not _UNIT_OR_DIGIT.match(
+        text, end
+    )
+
+
+@lru_cache(maxsize=2)
+def matcher_for(ontology: Ontology) -> Matcher:
+    """Built once for each version of the ontology."""
+    return Matcher(ontology)

@@ -1,0 +1,81 @@
+"""One version of the ontology: an immutable table of concepts, with its hierarchy."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from agrisearch.ontology.concept import Concept, Relation, Source
+from agrisearch.ontology.names import name_key
+from agrisearch.text.fingerprints import stable_hash
+
+
+def _reach(start: str, step: Callable[[str], Iterable[str]]) -> Iterator[str]:
+    """Breadth-first, nearest first, and safe on a cycle."""
+    seen, queue = {start}, [start]
+    for iri in queue:
+        for other in step(iri):
+            if other not in seen:
+                seen.add(other)
+                queue.append(other)
+                yield other
+
+
+class Ontology:
+    """Every IRI in a concept's `broader` and `relations` is in `concepts`."""
+
+    def __init__(self, concepts: Iterable[Concept], sources: Iterable[Source] = ()) -> None:
+        self.concepts: Mapping[str, Concept] = {concept.iri: concept for concept in concepts}
+        self.sources = tuple(sources)
+
+    @cached_property
+    def version(self) -> str:
+        """Equal for two ontologies with the same content, in any process."""
+        return f"{stable_hash(repr(list(self.concepts.values()))) % 2**64:016x}"
+
+    @cached_property
+    def senses(self) -> Mapping[str, Sequence[str]]:
+        """The concepts that each `name_key` means, those that own the name first."""
+        local: dict[str, list[str]] = defaultdict(list)
+        imported: dict[str, list[str]] = defaultdict(list)
+        for attribute in ("names", "shared_names"):
+            for concept in self.concepts.values():
+                for key in map(name_key, getattr(concept, attribute)):
+                    found = (imported if concept.imported else local)[key]
+                    if concept.iri not in found:
+                        found.append(concept.iri)
+        return {key: iris for key, iris in (imported | local).items() if key}
+
+    @cached_property
+    def _narrower(self) -> Mapping[str, Sequence[str]]:
+        found = defaultdict(list)
+        for concept in self.concepts.values():
+            for iri in concept.broader:
+                found[iri].append(concept.iri)
+        return dict(found)
+
+    @cached_property
+    def _referrers(self) -> Mapping[str, Sequence[tuple[Relation, str]]]:
+        found = defaultdict(list)
+        for concept in self.concepts.values():
+            for relation, iri in concept.relations:
+                found[iri].append((relation, concept.iri))
+        return dict(found)
+
+    def named(self, name: str) -> list[Concept]:
+        return [self.concepts[iri] for iri in self.senses.get(name_key(name), ())]
+
+    def narrower(self, iri: str) -> Sequence[str]:
+        return self._narrower.get(iri, ())
+
+    def referrers(self, iri: str) -> Sequence[tuple[Relation, str]]:
+        """The concepts whose relations point here, such as the pests of a crop."""
+        return self._referrers.get(iri, ())
+
+    def ancestors(self, iri: str) -> Iterator[str]:
+        return _reach(iri, lambda other: self.concepts[other].broader)
+
+    def descendants(self, iri: str) -> Iterator[str]:
+        return _reach(iri, self.narrower)
+
+    def is_a(self, iri: str, upper: str) -> bool:
+        return iri == upper or upper in self.ancestors(iri)

@@ -1,0 +1,7 @@
+"""The [extract] table."""
+
+from agrisearch.settings.section import Section
+
+
+class ExtractSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""The [serve] table."""
+
+from agrisearch.settings.section import Section
+
+
+class ServeSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""The [topics] table."""
+
+from agrisearch.settings.section import Section
+
+
+class TopicsSettings(Section):
+    pass

@@ -1,0 +1,67 @@
+"""Reading documents. Every function takes a connection, so that callers choose the transaction."""
+
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, func, or_, select
+
+from agrisearch.document import Document, Original, Status, StoredDocument
+from agrisearch.store.statements import batches
+from agrisearch.store.tables.documents import documents, originals
+
+_BY_ID = select(documents).where(documents.c.id.in_(bindparam("ids", expanding=True)))
+_BY_KEY = select(documents).where(documents.c.key == bindparam("key"))
+
+
+def _stored(row: Row[Any]) -> StoredDocument:
+    (id, key, status, reprint_of, _, _, topic_score, subtopic, updated_at, *details, title, text) = row
+    document = Document(key, title, text, *details)
+    return StoredDocument(id, document, Status(status), topic_score, subtopic, reprint_of, updated_at)
+
+
+def by_ids(connection: Connection, ids: Iterable[int]) -> dict[int, StoredDocument]:
+    """Those that still exist."""
+    return {
+        row[0]: _stored(row) for batch in batches(ids) for row in connection.execute(_BY_ID, {"ids": batch})
+    }
+
+
+def by_key(connection: Connection, key: str) -> StoredDocument | None:
+    row = connection.execute(_BY_KEY, {"key": key}).first()
+    return _stored(row) if row else None
+
+
+def scan(connection: Connection, statuses: Collection[Status] = tuple(Status)) -> Iterator[StoredDocument]:
+    """Every document with one of the statuses, in order of id, a few hundred in memory at a time."""
+    ids = connection.scalars(select(documents.c.id).where(documents.c.status.in_(statuses))).all()
+    for batch in batches(sorted(ids), 500):
+        found = by_ids(connection, batch)
+        yield from (found[id] for id in batch if id in found)
+
+
+def browse(
+    connection: Connection, status: Status, containing: str = "", limit: int = 50, offset: int = 0
+) -> list[StoredDocument]:
+    """The newest documents whose title or key contains the text."""
+    query = select(documents).where(documents.c.status == status)
+    if containing:
+        columns = (documents.c.title, documents.c.key)
+        query = query.where(or_(*(column.contains(containing, autoescape=True) for column in columns)))
+    query = query.order_by(documents.c.id.desc()).limit(limit).offset(offset)
+    return [_stored(row) for row in connection.execute(query)]
+
+
+def reprints_of(connection: Connection, ids: Collection[int]) -> list[StoredDocument]:
+    query = select(documents).where(documents.c.reprint_of.in_(ids)).order_by(documents.c.id)
+    return [_stored(row) for row in connection.execute(query)]
+
+
+def counts(connection: Connection) -> dict[Status, int]:
+    rows = connection.execute(select(documents.c.status, func.count()).group_by(documents.c.status))
+    return dict.fromkeys(Status, 0) | {Status(status): count for status, count in rows}
+
+
+def original(connection: Connection, id: int) -> Original | None:
+    row = connection.execute(select(originals).where(originals.c.document_id == id)).first()
+    return Original(zlib.decompress(row.compressed), row.content_type) if row else None

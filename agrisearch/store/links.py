@@ -1,0 +1,23 @@
+"""The link graph, between tidied URLs."""
+
+from collections.abc import Iterable, Mapping
+
+from sqlalchemy import Connection, Row, delete, insert, select
+
+from agrisearch.store.tables.documents import links
+
+
+def replace(connection: Connection, source: str, targets: Mapping[str, bool]) -> None:
+    """Set a page's links. Each target maps to whether the link is navigation."""
+    connection.execute(delete(links).where(links.c.source == source))
+    rows = [
+        {"source": source, "target": target, "navigation": navigation}
+        for target, navigation in targets.items()
+        if target != source
+    ]
+    if rows:
+        connection.execute(insert(links), rows)
+
+
+def edges(connection: Connection) -> Iterable[Row[str, str, bool]]:
+    return connection.execute(select(links).execution_options(yield_per=10_000))

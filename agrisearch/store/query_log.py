@@ -1,0 +1,30 @@
+"""The queries asked of the server. It holds nothing about who asked."""
+
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from agrisearch.store.tables.quality import queries
+
+_KEPT_SECONDS = 365 * 86400
+
+
+def record(connection: Connection, asked: Sequence[tuple[str, int]]) -> None:
+    """Log queries, each with its number of results, and forget those older than a year."""
+    now = time.time()
+    connection.execute(insert(queries), [{"text": text, "total": n, "asked_at": now} for text, n in asked])
+    connection.execute(delete(queries).where(queries.c.asked_at < now - _KEPT_SECONDS))
+
+
+def most_asked(connection: Connection, limit: int = 50, *, failed: bool = False) -> list[tuple[str, int]]:
+    """Queries with how often each was asked; with `failed`, only those that found nothing."""
+    query = select(queries.c.text, func.count()).group_by(queries.c.text)
+    if failed:
+        query = query.where(queries.c.total == 0)
+    rows = connection.execute(query.order_by(func.count().desc(), queries.c.text).limit(limit))
+    return [(text, count) for text, count in rows]
+
+
+def clear(connection: Connection) -> None:
+    connection.execute(delete(queries))

@@ -1,0 +1,18 @@
+"""Small named JSON values: cursors, the model in use, when a job last ran."""
+
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select
+
+from agrisearch.store.statements import upsert
+from agrisearch.store.tables.documents import state
+
+_GET = select(state.c.value).where(state.c.name == bindparam("name"))
+
+
+def get(connection: Connection, name: str) -> Any:
+    return connection.scalar(_GET, {"name": name})
+
+
+def put(connection: Connection, name: str, value: Any) -> None:
+    upsert(connection, state, [{"name": name, "value": value}])

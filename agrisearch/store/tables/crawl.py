@@ -1,0 +1,1 @@
+"""The frontier and the health of sites."""

@@ -1,0 +1,91 @@
+"""Documents, their original bytes and links, and the change log."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    Double,
+    ForeignKey,
+    Index,
+    LargeBinary,
+    Table,
+    Text,
+)
+
+from agrisearch.store.tables.base import Id, metadata
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),
+    Column("status", Text, nullable=False, index=True),
+    Column("reprint_of", BigInteger, index=True),
+    Column("fingerprint", BigInteger, index=True),
+    Column("digest", BigInteger, nullable=False),
+    Column("topic_score", Double),
+    Column("subtopic", Text),
+    Column("updated_at", Double, nullable=False),
+    Column("url", Text),
+    Column("date", Date),
+    Column("source", Text),
+    Column("region", Text),
+    Column("file_type", Text, nullable=False),
+    Column("fields", JSON, nullable=False),
+    Column("unreadable", Boolean, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+originals = Table(
+    "originals",
+    metadata,
+    Column("document_id", Id, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("content_type", Text, nullable=False),
+    Column("compressed", LargeBinary, nullable=False),
+)
+
+# Between tidied URLs, so that lists and home pages, which are no documents, pass on authority too.
+links = Table(
+    "links",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("target", Text, primary_key=True),
+    Column("navigation", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+ranks = Table(
+    "ranks",
+    metadata,
+    Column("document_id", Id, primary_key=True, autoincrement=False),
+    Column("rank", Double, nullable=False),
+)
+
+# Only a document's latest change is kept: replaying it gives the same index as replaying them all.
+changes = Table(
+    "changes",
+    metadata,
+    Column("log", Text, primary_key=True),
+    Column("document_id", BigInteger, primary_key=True),
+    Column("sequence", BigInteger, nullable=False),
+    Index(None, "log", "sequence"),
+    sqlite_with_rowid=False,
+)
+
+change_heads = Table(
+    "change_heads",
+    metadata,
+    Column("log", Text, primary_key=True),
+    Column("sequence", BigInteger, nullable=False),
+)
+
+state = Table(
+    "state",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", JSON, nullable=False),
+)

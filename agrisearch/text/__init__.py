@@ -1,0 +1,1 @@
+"""Folding and segmentation. Nothing here depends on the ontology."""

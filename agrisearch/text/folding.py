@@ -1,0 +1,71 @@
+"""Fold away the differences that a searcher does not mean: script, width, case and stray spaces."""
+
+import re
+import unicodedata
+from functools import cache
+
+import opencc
+
+HAN = "\\u3007\\u3400-\\u4dbf\\u4e00-\\u9fff\\U00020000-\\U000323af"
+
+# Unicode's Equivalent_Unified_Ideograph for the radicals that NFKC leaves alone. PDFs are full of them.
+_RADICALS = (
+    "⺁⺂⺃⺄⺅⺆⺈⺉⺊⺋⺌⺍⺎⺏⺐⺒⺓⺔⺖⺗⺘⺙⺛⺜⺝⺞⺟⺠⺡⺢⺣⺤⺥⺦⺧⺨⺩⺫⺬⺭"
+    "⺯⺰⺱⺲⺳⺴⺶⺹⺺⺻⺼⺾⺿⻀⻁⻂⻃⻄⻅⻆⻈⻉⻋⻌⻍⻎⻏⻐⻑⻒⻓⻔⻖⻗⻘⻙⻚⻛⻜⻝"
+    "⻟⻠⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲⻳"
+)
+_IDEOGRAPHS = (
+    "厂乛乚乙亻冂刀刂卜㔾小小兀尣尢巳幺彑忄心扌攵旡日月歺母民氵氺灬爫爫丬牛犭王目示礻"
+    "糹纟罓罒㓁冗羊耂肀聿肉艹艹艹虎衤覀西见角讠贝车辶辶辶邑钅長镸长门阝雨青韦页风飞食"
+    "飠饣马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀龟"
+)
+# Spellings that farming texts use interchangeably, and the many dashes.
+_VARIANTS = dict(zip("黏𫫇蕃藷甙‐‑‒–—―−’‘", "粘恶番薯苷-------''", strict=True))
+_EQUIVALENTS = dict(zip(_RADICALS, _IDEOGRAPHS, strict=True)) | _VARIANTS
+
+_SPACE_WITHIN_HAN = re.compile(f"(?<=[{HAN}]) +(?=[{HAN}])")
+
+
+@cache
+def _simplifier() -> opencc.OpenCC:
+    return opencc.OpenCC("t2s")
+
+
+def _fold_character(character: str) -> str:
+    category = unicodedata.category(character)
+    if category in ("Cf", "Mn", "Cs") or character == "\0":
+        return ""
+    if category == "No" and "SUBSCRIPT" not in unicodedata.name(character, ""):
+        return character  # 10⁸ is not 108, and ①30 is not 130.
+    plain = unicodedata.normalize("NFKD" if character < "\u0250" else "NFKC", character).casefold()
+    folded = "".join(_EQUIVALENTS.get(part, part) for part in plain)
+    if folded >= "\u3400":
+        folded = _simplifier().convert(folded)
+    return folded if folded == character else folded.translate(_TABLE)
+
+
+class _Table(dict[int, str]):
+    """Folds a character at a time, so that a word folds alike in a query and in any sentence."""
+
+    def __missing__(self, code: int) -> str:
+        folded = self[code] = _fold_character(chr(code))
+        return folded
+
+
+_TABLE = _Table()
+
+
+def fold(text: str) -> str:
+    folded = text.translate(_TABLE)
+    return _SPACE_WITHIN_HAN.sub("", folded) if " " in folded else folded
+
+
+def origins(text: str) -> list[int]:
+    """For each character of `fold(text)`, its index in `text`."""
+    pieces = [_TABLE[ord(character)] for character in text]
+    indexes = [index for index, piece in enumerate(pieces) for _ in piece]
+    kept, start = [], 0
+    for space in _SPACE_WITHIN_HAN.finditer("".join(pieces)):
+        kept += indexes[start : space.start()]
+        start = space.end()
+    return kept + indexes[start:]
