@@ -1,0 +1,1 @@
+"""Bytes to documents: web pages, PDF and Office files, JSONL and WARC."""

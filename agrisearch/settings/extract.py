@@ -1,7 +1,43 @@
 """The [extract] table."""
 
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
 from agrisearch.settings.section import Section
 
 
+def _check_selector(selector: str) -> str:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+    try:
+        LexborHTMLParser("").css(selector)
+    except SelectolaxError as error:
+        raise ValueError("not a CSS selector") from error
+    return selector
+
+
+Selector = Annotated[str, AfterValidator(_check_selector)]
+
+
+class SiteSelectors(Section):
+    """Where one site keeps each part. A part with no selector, or no match, is guessed as usual."""
+
+    title: Selector | None = Field(None, description="Selects the title.")
+    date: Selector | None = Field(None, description="Selects the date of publication.")
+    source: Selector | None = Field(None, description="Selects the source (来源).")
+    text: Selector | None = Field(None, description="Selects the main text.")
+    fields: dict[str, Selector] = Field({}, description="Further fields by name, each of which is a filter.")
+
+
 class ExtractSettings(Section):
-    pass
+    sites: dict[str, SiteSelectors] = Field(
+        {},
+        description='CSS selectors by site, such as {"example.cn" = {title = "h2", fields = {品种 = ".variety"}}}.',
+    )
+
+    def selectors(self, host: str | None) -> SiteSelectors | None:
+        """Those of the host, or else of its nearest parent domain, or else of `*`."""
+        labels = (host or "").split(".")
+        names = [".".join(labels[start:]) for start in range(len(labels))]
+        return next((self.sites[name] for name in (*names, "*") if name in self.sites), None)
