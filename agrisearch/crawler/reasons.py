@@ -1,0 +1,70 @@
+"""What became of a request or a link. Everything that a crawl meets is counted under one of these."""
+
+from enum import StrEnum
+from typing import Self
+
+from agrisearch.errors import Language, localise
+
+
+class Reason(StrEnum):
+    en: str
+    zh: str
+
+    def __new__(cls, value: str, en: str = "", zh: str = "") -> Self:
+        reason = str.__new__(cls, value)
+        reason._value_, reason.en, reason.zh = value, en, zh
+        return reason
+
+    def label(self, language: Language | None = None) -> str:
+        return localise(self.en, self.zh, language)
+
+    KEPT = "kept", "kept", "已收录"
+    UPDATED = "updated", "updated", "已更新"
+    UNCHANGED = "unchanged", "unchanged", "无变化"
+    REJECTED = "rejected", "off-topic", "与农业无关"
+    LIST = "list", "list, feed or sitemap", "列表页、订阅源或站点地图"
+    CONTINUATION = "continuation", "further page of an article", "文章的后续分页"
+    REDIRECT = "redirect", "redirect", "跳转"
+    DUPLICATE = "duplicate", "same page under another address", "同一页面的另一网址"
+    NOINDEX = "noindex", "asks not to be indexed", "页面要求不被收录"
+    BLOCKED = "blocked", "blocked by the operator", "已被管理员屏蔽"
+
+    EMPTY = "empty", "nothing to read", "没有内容"
+    NO_LINKS = "no_links", "no links any more", "不再有链接"
+    NEEDS_SCRIPT = "needs_script", "needs JavaScript", "需要 JavaScript"
+    UNREADABLE = "unreadable", "unsupported or damaged file", "文件格式不支持或已损坏"
+    TOO_LARGE = "too_large", "over the size limit", "超过大小上限"
+    GONE = "gone", "not found", "页面不存在"
+    REFUSED = "refused", "refused by the site", "被网站拒绝"
+    CHALLENGE = "challenge", "stopped by the site's firewall", "被网站的安全验证拦截"
+    THROTTLED = "throttled", "asked to slow down", "网站要求放慢速度"
+    SERVER_ERROR = "server_error", "server error", "服务器出错"
+    TIMEOUT = "timeout", "no answer in time", "响应超时"
+    UNREACHABLE = "unreachable", "no connection", "无法连接"
+    CERTIFICATE = "certificate", "certificate not trusted", "证书不可信"
+    REDIRECT_LOOP = "redirect_loop", "endless redirects", "循环跳转"
+
+    ROBOTS = "robots", "forbidden by robots.txt", "robots.txt 禁止抓取"
+    ROBOTS_FAILED = "robots_failed", "robots.txt cannot be read", "无法读取 robots.txt"
+    PRIVATE = "private", "private address", "内网地址"
+    OFF_SITE = "off_site", "on another site", "属于其他网站"
+    DENIED = "denied", "excluded by the URL patterns", "被网址规则排除"
+    TOO_DEEP = "too_deep", "past the depth limit", "超过深度上限"
+    TOO_FAR = "too_far", "too far from any page on the topic", "离相关页面太远"
+    TRAP = "trap", "one of an endless series", "无穷无尽的同类网址"
+
+
+ARTICLES = frozenset({Reason.KEPT, Reason.UPDATED, Reason.REJECTED, Reason.BLOCKED})
+READ = ARTICLES | {Reason.UNCHANGED, Reason.LIST, Reason.DUPLICATE, Reason.NOINDEX}
+HOLLOW = frozenset({Reason.EMPTY, Reason.NO_LINKS, Reason.NEEDS_SCRIPT})
+"""The site answered, with nothing in the page."""
+PASSING = frozenset({Reason.THROTTLED, Reason.SERVER_ERROR, Reason.TIMEOUT, Reason.UNREACHABLE})
+"""Worth another try in the same crawl."""
+SITE_TROUBLE = PASSING | {
+    Reason.CHALLENGE,
+    Reason.REFUSED,
+    Reason.CERTIFICATE,
+    Reason.ROBOTS_FAILED,
+    Reason.PRIVATE,
+}
+"""These say nothing of the page, so its old text stays, and the site gets a rest."""

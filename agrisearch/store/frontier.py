@@ -1,0 +1,178 @@
+"""Every URL that the crawler knows: how it was reached, whether it is queued, and how its last visit went."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, bindparam, func, insert, select, update
+
+from agrisearch.store.database import Store
+from agrisearch.store.statements import batches
+from agrisearch.store.tables.crawl import frontier, sections
+
+_WRITERS_LOCK = 0x63726177
+
+
+@dataclass(slots=True)
+class Entry:
+    key: str
+    url: str
+    """As it is sent."""
+    site: str
+    section: str
+    anchor: str = ""
+    depth: int = 0
+    tunnel: float = 0.0
+    """Off-topic steps taken in a row to get here."""
+    hops: int = 0
+    """Redirects followed in a row to get here."""
+    vouched: bool = False
+    """Attached to a kept page, and so kept too."""
+    inherited: float = 0.0
+    """The relevance of what surrounds the link, from 0 to 1."""
+    steering: str = ""
+    """The strategy and topic that `evidence` was worked out for."""
+    evidence: float = 0.0
+    """What speaks for fetching it, as log-odds, before its section's record is added."""
+    priority: float | None = None
+    """None unless it is queued."""
+    fetched_at: float | None = None
+    succeeded_at: float | None = None
+    due_at: float | None = None
+    interval: float | None = None
+    etag: str | None = None
+    modified: str | None = None
+    digest: int | None = None
+    result: str | None = None
+    """What it was when last read."""
+    problem: str | None = None
+    """Why the last visit failed, if it did."""
+    detail: str = ""
+    failures: int = 0
+    had_links: bool = False
+    redirect: str | None = None
+
+
+@dataclass(slots=True)
+class Section:
+    steering: str
+    name: str
+    visits: int = 0
+    harvest: float = 0.0
+    bias: float = 0.0
+    """What its queued pages have added to their evidence."""
+
+
+_QUEUED = frontier.c.priority.is_not(None)
+_ON_SITES = frontier.c.site.in_(bindparam("sites", expanding=True))
+_BY_KEYS = select(frontier).where(frontier.c.key.in_(bindparam("keys", expanding=True)))
+_BEST = select(frontier).where(frontier.c.site == bindparam("site"), _QUEUED)
+_BEST = _BEST.order_by(frontier.c.priority.desc()).limit(1)
+_TWIN = select(frontier.c.key).where(frontier.c.digest == bindparam("digest")).limit(1)
+_ADD, _SAVE = insert(frontier), update(frontier).where(frontier.c.key == bindparam("saved"))
+_SECTIONS = select(sections).where(
+    sections.c.steering == bindparam("steering"), sections.c.name.in_(bindparam("names", expanding=True))
+)
+_SAVE_SECTION = update(sections).where(
+    sections.c.steering == bindparam("steered"), sections.c.name == bindparam("saved")
+)
+_REORDER = (
+    update(frontier)
+    .where(frontier.c.section == bindparam("name"), frontier.c.fetched_at.is_(None), _QUEUED)
+    .values(priority=frontier.c.evidence + bindparam("bias"))
+)
+
+
+@contextmanager
+def turn(store: Store) -> Iterator[Connection]:
+    """A write during which no other crawler writes, so that crawlers neither race nor deadlock."""
+    with store.write() as connection:
+        if not store.embedded:
+            connection.execute(select(func.pg_advisory_xact_lock(_WRITERS_LOCK)))
+        yield connection
+
+
+def by_keys(connection: Connection, keys: Iterable[str]) -> dict[str, Entry]:
+    return {
+        row[0]: Entry(*row) for batch in batches(keys) for row in connection.execute(_BY_KEYS, {"keys": batch})
+    }
+
+
+def best(connection: Connection, site: str) -> Entry | None:
+    row = connection.execute(_BEST, {"site": site}).first()
+    return Entry(*row) if row else None
+
+
+def with_digest(connection: Connection, digest: int) -> str | None:
+    return connection.scalar(_TWIN, {"digest": digest})
+
+
+def _row(entry: Entry) -> dict[str, object]:
+    return {name: getattr(entry, name) for name in Entry.__slots__}
+
+
+def add(connection: Connection, entries: Collection[Entry]) -> None:
+    if entries:
+        connection.execute(_ADD, [_row(entry) for entry in entries])
+
+
+def save(connection: Connection, entries: Collection[Entry]) -> None:
+    if entries:
+        connection.execute(_SAVE, [_row(entry) | {"saved": entry.key} for entry in entries])
+
+
+def queue_due(connection: Connection, sites: Iterable[str], now: float, fetched_before: float) -> None:
+    due = (frontier.c.due_at <= now, frontier.c.fetched_at < fetched_before, ~_QUEUED)
+    for batch in batches(sites):
+        statement = update(frontier).where(_ON_SITES, *due).values(priority=frontier.c.evidence)
+        connection.execute(statement, {"sites": batch})
+
+
+def make_due(connection: Connection, sites: Iterable[str], fetched_before: float) -> None:
+    """Have every page fetched in full, whatever its server says has changed."""
+    known = (frontier.c.due_at.is_not(None), frontier.c.fetched_at < fetched_before)
+    for batch in batches(sites):
+        statement = update(frontier).where(_ON_SITES, *known).values(due_at=0, etag=None, modified=None)
+        connection.execute(statement, {"sites": batch})
+
+
+def steered_otherwise(connection: Connection, sites: Iterable[str], steering: str) -> list[str]:
+    """The keys of new pages that were queued for another strategy or topic."""
+    query = select(frontier.c.key).where(
+        _ON_SITES, _QUEUED, frontier.c.fetched_at.is_(None), frontier.c.steering != steering
+    )
+    return [key for batch in batches(sites) for key in connection.scalars(query, {"sites": batch})]
+
+
+def count_queued(connection: Connection, sites: Iterable[str]) -> int:
+    query = select(func.count()).where(_ON_SITES, _QUEUED)
+    return sum(connection.scalar(query, {"sites": batch}) or 0 for batch in batches(sites))
+
+
+def census(connection: Connection) -> dict[str, dict[str | None, int]]:
+    """For each site, its pages by how their last visit ended. None counts those not yet visited."""
+    outcome = func.coalesce(frontier.c.problem, frontier.c.result)
+    found: dict[str, dict[str | None, int]] = defaultdict(dict)
+    query = select(frontier.c.site, outcome, func.count()).group_by(frontier.c.site, outcome)
+    for site, reason, count in connection.execute(query):
+        found[site][reason] = count
+    return found
+
+
+def sections_named(connection: Connection, steering: str, names: Collection[str]) -> dict[str, Section]:
+    found = {name: Section(steering, name) for name in names}
+    for batch in batches(names):
+        rows = connection.execute(_SECTIONS, {"steering": steering, "names": batch})
+        found |= {row.name: Section(*row) for row in rows}
+    return found
+
+
+def save_section(connection: Connection, section: Section, *, reorder: bool) -> None:
+    row = {name: getattr(section, name) for name in Section.__slots__}
+    if section.visits == 1:
+        connection.execute(insert(sections), row)
+    else:
+        connection.execute(_SAVE_SECTION, row | {"steered": section.steering, "saved": section.name})
+    if reorder:
+        connection.execute(_REORDER, {"name": section.name, "bias": section.bias})

@@ -1,0 +1,116 @@
+"""Sites: their leases, their health, their robots.txt and the links between them.
+
+A worker leases a whole site for one visit. So no two workers hold the same page, and the site's next
+request, whoever makes it, waits for `next_at`.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, func, or_, select, update
+
+from agrisearch.store.statements import batches, insert, upsert
+from agrisearch.store.tables.crawl import frontier, robots, site_links, sites
+
+
+@dataclass(slots=True)
+class Site:
+    name: str
+    leased_by: int | None
+    next_at: float
+    delay: float
+    failures: int
+    """In a row."""
+    succeeded_at: float | None
+    failed_at: float | None
+    problem: str | None
+    detail: str
+
+
+class SiteLink(NamedTuple):
+    source: str
+    target: str
+    weight: float
+    url: str
+    anchor: str
+
+
+_NAMED = sites.c.name.in_(bindparam("names", expanding=True))
+_TOP_PRIORITY = select(func.max(frontier.c.priority)).where(frontier.c.site == sites.c.name).scalar_subquery()
+_WAITING = select(sites, _TOP_PRIORITY).where(_NAMED)
+_LEASE = (
+    update(sites)
+    .where(sites.c.name == bindparam("site"), sites.c.leased_by.is_(None), sites.c.next_at <= bindparam("now"))
+    .values(leased_by=bindparam("run"))
+    .returning(sites)
+)
+_RELEASE = update(sites).where(sites.c.name == bindparam("site"), sites.c.leased_by == bindparam("run"))
+
+
+def add(connection: Connection, names: Collection[str]) -> None:
+    if names:
+        connection.execute(insert(connection, sites).on_conflict_do_nothing(), [{"name": n} for n in names])
+
+
+def named(connection: Connection, name: str) -> Site:
+    return Site(*connection.execute(select(sites).where(sites.c.name == name)).one())
+
+
+def visited(connection: Connection) -> list[Site]:
+    query = select(sites).where(or_(sites.c.succeeded_at.is_not(None), sites.c.failed_at.is_not(None)))
+    return [Site(*row) for row in connection.execute(query.order_by(sites.c.name))]
+
+
+def waiting(connection: Connection, names: Iterable[str]) -> list[tuple[Site, float]]:
+    """Those with a queued page, each with its highest priority."""
+    rows = (row for batch in batches(names) for row in connection.execute(_WAITING, {"names": batch}))
+    return [(Site(*row[:-1]), row[-1]) for row in rows if row[-1] is not None]
+
+
+def lease(connection: Connection, name: str, run: int, now: float) -> Site | None:
+    row = connection.execute(_LEASE, {"site": name, "run": run, "now": now}).first()
+    return Site(*row) if row else None
+
+
+def release(connection: Connection, site: Site) -> bool:
+    """Save the site and end its lease. False if the lease was lost, and then nothing is saved."""
+    values = asdict(site) | {"leased_by": None, "site": site.name, "run": site.leased_by}
+    return connection.execute(_RELEASE, values).rowcount == 1
+
+
+def release_all(connection: Connection, run: int, now: float) -> None:
+    """The run may have sent a request a moment ago, so each site's delay starts again."""
+    statement = update(sites).where(sites.c.leased_by == run)
+    connection.execute(statement.values(leased_by=None, next_at=sites.c.delay + now))
+
+
+def add_links(connection: Connection, links: Sequence[SiteLink]) -> None:
+    if links:
+        statement = insert(connection, site_links)
+        stronger = statement.on_conflict_do_update(
+            index_elements=["source", "target"],
+            set_={name: statement.excluded[name] for name in ("weight", "url", "anchor")},
+            where=statement.excluded.weight > site_links.c.weight,
+        )
+        connection.execute(stronger, [link._asdict() for link in links])
+
+
+def links(connection: Connection) -> list[SiteLink]:
+    return [SiteLink(*row) for row in connection.execute(select(site_links))]
+
+
+def reachable(connection: Connection, names: Collection[str]) -> set[str]:
+    reached = select(sites.c.name).where(sites.c.name.in_(names)).cte(recursive=True)
+    reached = reached.union(select(site_links.c.target).where(site_links.c.source == reached.c.name))
+    return set(connection.scalars(select(reached)))
+
+
+def robots_file(connection: Connection, url: str, fetched_since: float) -> tuple[bytes, float] | None:
+    query = select(robots.c.body, robots.c.fetched_at).where(robots.c.url == url)
+    row = connection.execute(query.where(robots.c.fetched_at >= fetched_since)).first()
+    return (row.body, row.fetched_at) if row else None
+
+
+def save_robots_file(connection: Connection, url: str, body: bytes, now: float) -> None:
+    upsert(connection, robots, [{"url": url, "body": body, "fetched_at": now}])
