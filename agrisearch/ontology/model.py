@@ -1,15 +1,20 @@
 """One version of the ontology: an immutable table of concepts, with its hierarchy."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields
 from functools import cached_property
+from operator import attrgetter
 
 from agrisearch.ontology.concept import Concept, Relation, Source
 from agrisearch.ontology.names import name_key
 from agrisearch.text.fingerprints import stable_hash
 
+_content = attrgetter(*(field.name for field in fields(Concept)))
 
-def _reach(start: str, step: Callable[[str], Iterable[str]]) -> Iterator[str]:
+
+def reach(start: str, step: Callable[[str], Iterable[str]]) -> Iterator[str]:
     """Breadth-first, nearest first, and safe on a cycle."""
     seen, queue = {start}, [start]
     for iri in queue:
@@ -30,7 +35,8 @@ class Ontology:
     @cached_property
     def version(self) -> str:
         """Equal for two ontologies with the same content, in any process."""
-        return f"{stable_hash(repr(list(self.concepts.values()))) % 2**64:016x}"
+        rows = [_content(concept) for concept in self.concepts.values()]
+        return f"{stable_hash(json.dumps([rows, self.sources], default=repr)) % 2**64:016x}"
 
     @cached_property
     def senses(self) -> Mapping[str, Sequence[str]]:
@@ -72,10 +78,10 @@ class Ontology:
         return self._referrers.get(iri, ())
 
     def ancestors(self, iri: str) -> Iterator[str]:
-        return _reach(iri, lambda other: self.concepts[other].broader)
+        return reach(iri, lambda other: self.concepts[other].broader)
 
     def descendants(self, iri: str) -> Iterator[str]:
-        return _reach(iri, self.narrower)
+        return reach(iri, self.narrower)
 
     def is_a(self, iri: str, upper: str) -> bool:
         return iri == upper or upper in self.ancestors(iri)

@@ -1,0 +1,159 @@
+"""Facts to concepts: equivalents join, switches apply, and legal status passes down."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from agrisearch.ontology.concept import NAMESPACE, Concept, LegalStatus, Relation, Source
+from agrisearch.ontology.facts import SOURCE_CLASS, Description, Fact, Facts, fragment, is_concept, joined
+from agrisearch.ontology.model import Ontology, reach
+from agrisearch.ontology.names import name_key
+from agrisearch.ontology.vocabularies import adopt
+from agrisearch.text.folding import HAN, fold
+
+_HAS_HAN = re.compile(f"[{HAN}]")
+_RELATIONS = tuple(Relation)
+STATUS_WORDS = {
+    **dict.fromkeys(("banned", "prohibited", "禁用", "禁止", "禁止使用", "全面禁用"), "banned"),
+    **dict.fromkeys(("restricted", "限用", "限制", "限制使用"), "restricted"),
+}
+
+
+def is_set(description: Description, switch: Fact) -> bool:
+    return any(value.lower() in ("true", "1", "yes", "是") for value in description.get(switch, ()))
+
+
+def _legal_status(description: Description) -> LegalStatus | None:
+    """Where files disagree, the stricter status holds."""
+    stated = {STATUS_WORDS.get(fold(word)) for word in description.get(Fact.STATUS, ())}
+    if not stated - {None}:
+        return None
+    source = "；".join(description.get(Fact.STATUS_SOURCE, ()))
+    date = max(description.get(Fact.STATUS_DATE, [""]))
+    if "banned" in stated:
+        return LegalStatus("banned", "", source, date)
+    return LegalStatus("restricted", "；".join(description.get(Fact.FORBIDDEN_ON, ())), source, date)
+
+
+def _concept(iri: str, description: Description) -> Concept:
+    kinds = (Fact.CHINESE, Fact.ENGLISH, Fact.SCIENTIFIC, Fact.NAME, Fact.SHARED_NAME)
+    chinese, english, scientific, others, shared = lists = [list(description.get(kind, ())) for kind in kinds]
+    own = fragment(iri)
+    if own in chinese:
+        chinese.sort(key=own.__ne__)
+    elif not chinese and _HAS_HAN.search(own):
+        chinese.append(own)
+    elif not (chinese or english or scientific):
+        others.insert(0, own)
+    if switched_off := {name_key(name) for name in description.get(Fact.SWITCHED_OFF_NAME, ())}:
+        for names in lists:
+            names[:] = [name for name in names if name_key(name) not in switched_off]
+    every = list(dict.fromkeys(chinese + english + scientific + others))
+    return Concept(
+        iri,
+        label=next(iter(chinese or every), own),
+        english=next(iter(english), ""),
+        scientific=next(iter(scientific), ""),
+        names=tuple(every),
+        shared_names=tuple(name for name in shared if name not in every),
+        broader=tuple(description.get(Fact.BROADER, ())),
+        relations=tuple((kind, target) for kind in _RELATIONS for target in description.get(kind, ())),
+        legal=_legal_status(description) if Fact.STATUS in description else None,
+    )
+
+
+def equivalents(facts: Facts) -> dict[str, str]:
+    """The IRI that stands for each of its equivalents: a bundled one, or else the first."""
+    same: dict[str, list[str]] = defaultdict(list)
+    for iri, description in facts.items():
+        for other in description.get(Fact.SAME, ()):
+            if other in facts:
+                same[iri].append(other)
+                same[other].append(iri)
+    standing: dict[str, str] = {}
+    for iri in sorted((iri for iri in facts if iri in same), key=lambda iri: not iri.startswith(NAMESPACE)):
+        if iri not in standing:
+            standing |= dict.fromkeys(reach(iri, same.__getitem__), iri)
+    return standing
+
+
+def _concepts(facts: Facts, aliases: Mapping[str, str]) -> tuple[dict[str, Concept], set[str]]:
+    """Every concept, and the IRIs of those that are switched off or deprecated."""
+    described = {iri: description for iri, description in facts.items() if iri not in aliases}
+    off = {iri for iri, it in described.items() if Fact.DEPRECATED in it and is_set(it, Fact.DEPRECATED)}
+    for alias, iri in aliases.items():
+        if alias in facts:
+            other = _concept(alias, facts[alias])
+            names: Description = {Fact.NAME: list(other.names)}
+            described[iri] = joined(joined(described[iri], facts[alias]), names)
+            if not is_set(facts[alias], Fact.DEPRECATED):
+                off.discard(iri)
+    off |= {iri for iri, it in described.items() if Fact.SWITCHED_OFF in it and is_set(it, Fact.SWITCHED_OFF)}
+    concepts = {
+        iri: _concept(iri, description)
+        for iri, description in described.items()
+        if is_concept(description) and SOURCE_CLASS not in (iri, *description.get(Fact.BROADER, ()))
+    }
+    return concepts, off
+
+
+def _inherit_status(concepts: dict[str, Concept], aliases: Mapping[str, str]) -> None:
+    stated = {iri: concept.legal for iri, concept in concepts.items() if concept.legal}
+    narrower = defaultdict(list)
+    for iri in concepts.keys() - stated.keys():
+        for parent in concepts[iri].broader:
+            narrower[aliases.get(parent, parent)].append(iri)
+    # Bans come last, so that they hold where a concept has two classes above it.
+    for iri, legal in sorted(stated.items(), key=lambda item: item[1].status == "banned"):
+        for heir in reach(iri, narrower.__getitem__):
+            concepts[heir] = replace(concepts[heir], legal=legal)
+
+
+def _linked(concepts: Mapping[str, Concept], aliases: Mapping[str, str], off: set[str]) -> list[Concept]:
+    """With links only to concepts in use. The children of one that is switched off move up."""
+    in_use = concepts.keys() - off
+    banned = {iri for iri, it in concepts.items() if it.legal and it.legal.status == "banned"}
+
+    def parents(iri: str) -> Iterable[str]:
+        return (aliases.get(parent, parent) for parent in concepts[iri].broader) if iri in concepts else ()
+
+    def link(concept: Concept) -> Concept:
+        own = concept.iri
+        above = reach(own, lambda iri: parents(iri) if iri == own or iri in off else ())
+        broader = tuple(iri for iri in above if iri in in_use)
+        relations = tuple(
+            (kind, iri)
+            for kind, iri in dict.fromkeys((kind, aliases.get(iri, iri)) for kind, iri in concept.relations)
+            if iri in in_use and iri != own and not (iri in banned and kind == Relation.CONTROLLED_BY)
+        )
+        if (broader, relations) == (concept.broader, concept.relations):
+            return concept
+        return replace(concept, broader=broader, relations=relations)
+
+    return [link(concept) for iri, concept in concepts.items() if iri in in_use]
+
+
+def _source(iri: str, description: Description, covered: Iterable[str]) -> Source:
+    region = next(iter(description.get(Fact.REGION, ())), "")
+    return Source(iri, _concept(iri, description).label, description[Fact.URL][-1], tuple(covered), region)
+
+
+def compile_ontology(local: Facts, imported: Facts) -> Ontology:
+    aliases = equivalents(local)
+    concepts, off = _concepts(local, aliases)
+    if imported:
+        foreign_aliases = equivalents(imported)
+        foreign, foreign_off = _concepts(imported, foreign_aliases)
+        twins = adopt(concepts, foreign, local, imported)
+        aliases = {alias: twins.get(iri, iri) for alias, iri in foreign_aliases.items()} | twins | aliases
+        off |= {iri for iri in foreign_off if iri in concepts and concepts[iri].imported}
+    _inherit_status(concepts, aliases)
+    linked = _linked(concepts, aliases, off)
+    in_use = concepts.keys() - off
+    sources = [
+        _source(iri, it, filter(in_use.__contains__, (aliases.get(c, c) for c in it.get(Fact.COVERS, ()))))
+        for iri, it in (imported | local).items()
+        if Fact.URL in it and iri not in off
+    ]
+    return Ontology(linked, sources)

@@ -1,0 +1,88 @@
+"""The ontology of a workspace, following its files as they are saved."""
+
+import threading
+import time
+from pathlib import Path
+
+from agrisearch.errors import OntologyError
+from agrisearch.ontology.bundle import install
+from agrisearch.ontology.facts import Facts
+from agrisearch.ontology.folder import Stamp, scan
+from agrisearch.ontology.loading import Loaded, Loader
+from agrisearch.ontology.model import Ontology
+
+_LOOK_EVERY_SECONDS = 0.25
+_QUIET_SECONDS = 0.25
+_LONGEST_WAIT_SECONDS = 3
+
+
+class LiveOntology:
+    """Opening installs the bundled modules, or refreshes them after an upgrade."""
+
+    def __init__(self, folder: Path, cache_folder: Path) -> None:
+        self.folder = folder
+        self.loaded_at = 0.0
+        """When the files were last loaded, as `time.time()`."""
+        install(folder)
+        self._loader = Loader(folder, cache_folder / "ontology")
+        self._lock = threading.Lock()
+        self._loaded: Loaded | None = None
+        self._stamps: dict[str, Stamp] = {}
+        self._next_look = 0.0
+
+    def current(self) -> Ontology:
+        """The same object until a file changes. While one thread reloads, the others get the old one."""
+        return self._latest().ontology
+
+    def refresh(self) -> Ontology:
+        """Like `current`, but sure to include what was just written."""
+        with self._lock:
+            return self._look().ontology
+
+    @property
+    def problems(self) -> list[OntologyError]:
+        """The files that cannot be read."""
+        return self._latest().problems
+
+    @property
+    def warnings(self) -> list[OntologyError]:
+        """The imports that have no local copy."""
+        return self._latest().warnings
+
+    def facts(self) -> dict[str, Facts]:
+        """What each file says."""
+        return self._loader.facts(scan(self.folder))
+
+    def _latest(self) -> Loaded:
+        loaded = self._loaded
+        if loaded is None:
+            with self._lock:
+                return self._look()
+        if time.monotonic() < self._next_look or not self._lock.acquire(blocking=False):
+            return loaded
+        try:
+            return self._look()
+        finally:
+            self._lock.release()
+
+    def _settled(self, stamps: dict[str, Stamp]) -> dict[str, Stamp]:
+        """Wait until the files stop changing, since half of a Turtle file can be valid."""
+        deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+        while time.monotonic() < deadline:
+            age = min((abs(time.time() - stamp.modified_ns / 1e9) for stamp in stamps.values()), default=1)
+            time.sleep(max(0, _QUIET_SECONDS - age))
+            earlier, stamps = stamps, scan(self.folder)
+            if stamps == earlier:
+                break
+        return stamps
+
+    def _look(self) -> Loaded:
+        stamps = scan(self.folder)
+        if self._loaded is None or stamps != self._stamps:
+            stamps = self._settled(stamps)
+            loaded = self._loader.load(stamps)
+            if self._loaded and self._loaded.ontology.version == loaded.ontology.version:
+                loaded = Loaded(self._loaded.ontology, loaded.problems, loaded.warnings)
+            self._loaded, self._stamps, self.loaded_at = loaded, stamps, time.time()
+        self._next_look = time.monotonic() + _LOOK_EVERY_SECONDS
+        return self._loaded
