@@ -1,5 +1,68 @@
-"""Commands."""
+"""`extract`: what would be indexed from a file."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from agrisearch.cli.invocation import Invocation, command
+from agrisearch.errors import InputError, localise
+
+if TYPE_CHECKING:
+    from agrisearch.document import Document
+    from agrisearch.settings.extract import ExtractSettings
+
 app = typer.Typer()
+
+
+def _settings(invocation: Invocation) -> "ExtractSettings":
+    from agrisearch.settings.extract import ExtractSettings
+    from agrisearch.settings.file import FILE_NAME, read_settings
+
+    path = Path(invocation.folder or os.environ.get("AGRISEARCH_WORKSPACE") or ".") / FILE_NAME
+    return read_settings(path).extract if path.is_file() else ExtractSettings()
+
+
+def _show(invocation: Invocation, file: str, document: "Document", kind: str) -> None:
+    from agrisearch.extract.jsonl import to_row
+
+    facts = {
+        localise("File", "文件"): file,
+        localise("Kind", "类别"): kind,
+        localise("Title", "标题"): document.title,
+        localise("Date", "日期"): document.date,
+        localise("Source", "来源"): document.source,
+        localise("Region", "地区"): document.region,
+        **document.fields,
+    }
+    scan = localise("(A scan: only its title can be found.)", "（扫描件：只能按标题检索。）")
+    lines = [f"{name}: {value}" for name, value in facts.items() if value]
+    text = "\n".join([*lines, "", scan if document.unreadable else document.text, ""])
+    invocation.emit({"file": file, "kind": kind, **to_row(document)}, text)
+
+
+@command(app)
+def extract(
+    invocation: Invocation,
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Pages, documents or folders.")],
+    url: Annotated[
+        str | None, typer.Option(help="The address that the pages came from, to use that site's selectors.")
+    ] = None,
+) -> None:
+    """Show the title, date and text that would be indexed. Needs no workspace."""
+    from agrisearch.extract.page import PageKind
+    from agrisearch.extract.paths import is_collection, read_file, read_paths
+
+    settings = _settings(invocation)
+    for file in files:
+        if is_collection(path := Path(file)):
+            for document, _ in read_paths([path], settings, invocation.report):
+                _show(invocation, document.key if path.is_dir() else file, document, PageKind.ARTICLE)
+            continue
+        try:
+            page, _ = read_file(path, settings, url)
+        except InputError as error:
+            invocation.report(error)
+        else:
+            _show(invocation, file, page.document, page.kind)

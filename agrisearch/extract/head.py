@@ -1,0 +1,45 @@
+"""What a page declares about itself in tags."""
+
+import re
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+_NOT_ALPHANUMERIC = re.compile("[^a-z0-9]")
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    title: str
+    meta: dict[str, str]
+    """By name, in lower case and without punctuation."""
+    scripts: str
+    has_scripts: bool
+
+    def first(self, *names: str) -> str:
+        return next((self.meta[name] for name in names if name in self.meta), "")
+
+    @property
+    def site_name(self) -> str:
+        return self.first("sitename", "ogsitename")
+
+    @property
+    def robots(self) -> set[str]:
+        orders = set(re.findall("[a-z]+", f"{self.first('robots')} {self.first('agrisearch')}".lower()))
+        return {"noindex", "nofollow"} if "none" in orders else orders
+
+
+def read_head(tree: LexborHTMLParser) -> Head:
+    meta: dict[str, str] = {}
+    for node in tree.tags("meta"):
+        get = node.attributes.get
+        name = _NOT_ALPHANUMERIC.sub(
+            "", (get("name") or get("property") or get("itemprop") or get("http-equiv") or "").lower()
+        )
+        if content := " ".join((get("content") or "").split()):
+            meta[name] = (
+                f"{meta.get(name, '')[:200]} {content}" if name == "robots" else meta.get(name, content)
+            )
+    titles, scripts = tree.tags("title"), tree.tags("script")
+    title = " ".join(titles[0].text().split())[:500] if titles else ""
+    return Head(title, meta, "\n".join(script.text() for script in scripts), bool(scripts))

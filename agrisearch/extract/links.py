@@ -1,0 +1,157 @@
+"""A page's links, each with its kind and the text around it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from selectolax.lexbor import LexborHTMLParser
+
+from agrisearch.extract import limits, scripts
+from agrisearch.extract.addresses import Resolver
+from agrisearch.extract.attachments import is_attachment
+from agrisearch.extract.head import Head
+from agrisearch.extract.lines import Anchor, Line
+from agrisearch.extract.page import Link, LinkKind, PageKind
+
+_NEXT = re.compile(r"\W*(?:[下后]一?[页頁]|next(?: page)?)\W*", re.IGNORECASE)
+_PAGER = re.compile(
+    r"\W*(?:[上前]一?[页頁]|[尾末][页頁]|最后一页|第?\d{1,3}页?|last)\W*|[>›»]{1,2}", re.IGNORECASE
+)
+_MENU_NAME = re.compile(r"nav|menu|foot|crumb|friend|copyright")
+_TRAIL = re.compile(
+    r"位置\s*[:：]|^\W*(?:网站)?首\s*页|^返回|版权所有|ICP[备证]|^(?:关于|联系)我们|^网站地图"
+)
+_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_PAGE_ADDRESS = re.compile(r"^https?://|\.(?:s?html?|jsp|php|aspx?)(?:$|\?)|/$")
+_LONG_NUMBER = re.compile(r"\d{3,}")
+_OTHER_LINKS = "frame[src], iframe[src], area[href], option[value], embed[src], link[rel][href]"
+_CONTEXT = 60
+
+
+def _label(anchor: Anchor) -> str:
+    """Lists often cut a headline short, and give it whole as the link's title."""
+    text, title = " ".join(anchor.text.split()), " ".join(anchor.title.split())
+    return (title if title.startswith(text.rstrip(".… ")) else text)[:200]
+
+
+def _context(lines: Sequence[Line], index: int, label: str) -> str:
+    text = lines[index].text
+    at = max(text.find(label[:10], 0, 5000), 0)
+    context = text[max(at - _CONTEXT, 0) : at + len(label) + _CONTEXT]
+    # A headline's summary follows it, and that of a link like 详细 comes before.
+    other = index + 1 if len(label) > 6 else index - 1
+    if len(context) - len(label) < 20 and 0 <= other < len(lines) and not lines[other].linked:
+        if (
+            not lines[other].box.aside
+            and lines[other].box.parent is not None
+            and _together(lines[index], other)
+        ):
+            context = f"{context} {lines[other].text[: 2 * _CONTEXT]}"
+    return context.strip()
+
+
+def _together(line: Line, other: int) -> bool:
+    parent = line.box.parent
+    return line.box.holds(other) or (
+        parent is not None and parent.holds(other) and parent.end - parent.start < 6
+    )
+
+
+def _in_menu(line: Line) -> bool:
+    aside = line.box.aside
+    if aside and (aside.tag in ("nav", "footer", "menu") or _MENU_NAME.search(aside.names)):
+        return True
+    return bool(_TRAIL.search(line.text, 0, 40)) or (
+        len(line.anchors) > 3 and line.linked < 6 * len(line.anchors)
+    )
+
+
+def _kind(url: str, label: str) -> LinkKind:
+    if is_attachment(url, label):
+        return LinkKind.ATTACHMENT
+    return LinkKind.PAGING if _NEXT.fullmatch(label) or _PAGER.fullmatch(label) else LinkKind.PLAIN
+
+
+def _visible(lines: Sequence[Line], resolver: Resolver) -> Iterator[Link]:
+    for index, line in enumerate(lines):
+        in_menu = bool(line.anchors) and _in_menu(line)
+        for anchor in line.anchors:
+            target = anchor.target.strip()
+            if target[:1] in ("", "#") or target[:11].lower() == "javascript:":
+                target = scripts.clicked_target(f"{target};{anchor.onclick}") or ""
+            if url := resolver.resolve(target):
+                label = _label(anchor)
+                kind = _kind(url, label)
+                yield Link(
+                    url, label, _context(lines, index, label), in_menu and kind is LinkKind.PLAIN, kind
+                )
+
+
+def _unseen(tree: LexborHTMLParser, head: Head, kind: PageKind) -> Iterator[tuple[str, str, LinkKind | None]]:
+    if refresh := _REFRESH.match(head.first("refresh")):
+        yield refresh[1], "", LinkKind.REDIRECT
+    elif kind in (PageKind.EMPTY, PageKind.NEEDS_SCRIPT) and (
+        target := scripts.redirect_target(head.scripts)
+    ):
+        yield target, "", LinkKind.REDIRECT
+    for place, target in enumerate(scripts.later_pages(head.scripts)):
+        yield target, "" if place else "下一页", LinkKind.PAGING
+    for target, text in scripts.written_links(head.scripts):
+        yield target, text.strip(), None
+    for node in tree.css(_OTHER_LINKS):
+        get = node.attributes.get
+        target = get("src") or get("href") or get("value") or ""
+        if node.tag == "option":
+            if _PAGE_ADDRESS.search(target):
+                yield target, node.text().strip()[:200], None
+        elif node.tag != "link":
+            if node.tag != "embed" or is_attachment(target, ""):
+                yield target, get("alt") or get("title") or "", None
+        elif (get("type") or "").lower() in ("application/rss+xml", "application/atom+xml"):
+            yield target, get("title") or "", LinkKind.FEED
+
+
+def _continuation(links: Sequence[Link], url: str) -> Link | None:
+    """Some sites say 下一页 for the next article, so the address must keep this article's number."""
+    path = url.split("/", 3)[-1]
+    numbers = set(_LONG_NUMBER.findall(path))
+    pagers = [link for link in links if link.kind is LinkKind.PAGING]
+    pagers = [link for link in pagers if numbers <= set(_LONG_NUMBER.findall(link.url))]
+    if following := next((link for link in pagers if _NEXT.fullmatch(link.anchor)), None):
+        return following
+    # With only numbered pages, the next is the one that this address names with its number raised.
+    page = re.search(r"(?:[_-]|page=)(\d\d?)(?=\.\w+$|$)", url)
+    stem, dot, suffix = url.rpartition(".")
+    names = {f"{stem}{mark}{number}{dot}{suffix}" for mark in "_-" for number in (1, 2)}
+    names |= {f"{url}{mark}page=2" for mark in "?&"}
+    if page:
+        names = {*names, f"{url[: page.start(1)]}{int(page[1]) + 1}{url[page.end(1) :]}"}
+    return next((link for link in pagers if link.url in names and link.anchor.strip("[]第页") != "1"), None)
+
+
+def find_links(
+    tree: LexborHTMLParser, head: Head, lines: Sequence[Line], kind: PageKind, url: str | None, encoding: str
+) -> list[Link]:
+    base = tree.css_first("base[href]")
+    resolver = Resolver(url, base.attributes["href"] if base else None, encoding)
+    found = list(_visible(lines, resolver))
+    for target, label, known in _unseen(tree, head, kind):
+        if address := resolver.resolve(target):
+            found.append(Link(address, label, label, False, known or _kind(address, label)))
+    found = [link for link in found if link.url != url]
+    if kind is PageKind.ARTICLE:
+        following = _continuation(found, url) if url else None
+        found = [
+            replace(link, kind=LinkKind.PLAIN) if link.kind is LinkKind.PAGING else link for link in found
+        ]
+        found += [replace(following, kind=LinkKind.CONTINUATION)] if following else []
+    best: dict[str, Link] = {}
+    for link in found:
+        if link.url not in best or _rank(link) > _rank(best[link.url]):
+            best[link.url] = link
+    return list(best.values())[: limits.LINKS]
+
+
+def _rank(link: Link) -> tuple[bool, bool, int]:
+    """Of several links to one address, the one that says most is kept."""
+    return link.kind is not LinkKind.PLAIN, not link.navigation, len(link.anchor)

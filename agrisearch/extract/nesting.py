@@ -1,0 +1,67 @@
+"""Refuse markup that would cost the parser minutes or gigabytes, before it is parsed."""
+
+import re
+from collections import defaultdict
+
+from agrisearch.errors import InputError
+from agrisearch.extract import limits
+
+_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)([^<>]*)")
+_QUOTED = re.compile(r"\"[^\"]*\"?|'[^']*'?")
+_VOID = frozenset("area base br col embed hr img input link meta param source track wbr path use".split())
+_SELF_ENDING = frozenset("a dd dt li option p td th tr".split())
+_SCOPES = ("table", "ul", "ol", "dl", "div")
+_FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
+_ATTRIBUTES = 5_000
+_HARMLESS_TAGS = 1_000
+_HARMLESS_LENGTH = 50_000
+
+
+def _too_complex() -> InputError:
+    return InputError(
+        f"The page has over {limits.TAGS:,} tags, or nests them over {limits.DEPTH:,} deep. "
+        "Save its content as text.",
+        f"网页的标签超过 {limits.TAGS:,} 个，或嵌套超过 {limits.DEPTH:,} 层。请将其内容另存为文本。",
+    )
+
+
+def check_nesting(html: str) -> None:
+    """Follows, roughly, the parser's open elements, and the unclosed formatting that it copies onwards."""
+    tags = html.count("<")
+    if tags > limits.TAGS:
+        raise _too_complex()
+    if tags < _HARMLESS_TAGS and len(html) < _HARMLESS_LENGTH:
+        return
+    stack: list[str] = []
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    formatting: dict[tuple[str, str], None] = {}
+    copies = 0
+
+    def close(name: str) -> None:
+        place = places[name][-1]
+        while len(stack) > place:
+            places[stack.pop()].pop()
+
+    for closing, name, attributes in _TAG.findall(html):
+        name = name.lower()
+        if len(attributes) > _ATTRIBUTES and len(_QUOTED.sub(" ", attributes).split()) > _ATTRIBUTES:
+            raise _too_complex()
+        if closing:
+            if places[name]:
+                close(name)
+            if formatting and name in _FORMATTING:
+                formatting.popitem()
+        elif name not in _VOID:
+            if name in _FORMATTING:
+                formatting[name, attributes] = None
+            elif name in ("td", "th"):
+                formatting.clear()
+            else:
+                copies += len(formatting)
+            if name in _SELF_ENDING and (same := places[name]):
+                if not any(places[scope] and places[scope][-1] > same[-1] for scope in _SCOPES):
+                    close(name)
+            places[name].append(len(stack))
+            stack.append(name)
+            if len(stack) > limits.DEPTH or copies > limits.TAGS:
+                raise _too_complex()

@@ -1,0 +1,124 @@
+"""The documents in the files and folders that a user names."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from agrisearch.document import Document, Original
+from agrisearch.errors import InputError
+from agrisearch.extract import limits
+from agrisearch.extract.jsonl import read_rows
+from agrisearch.extract.page import Page, PageKind
+from agrisearch.extract.problems import UnsupportedError, located
+from agrisearch.files.jsonl import OnError
+from agrisearch.settings.extract import ExtractSettings
+from agrisearch.settings.file import FILE_NAME
+
+_ROWS = (".jsonl", ".ndjson")
+_ARCHIVES = (".warc", ".warc.gz")
+_FILES = tuple(
+    ".html .htm .shtml .xhtml .pdf .doc .docx .wps .xls .xlsx .xlsm .et .txt .md .markdown .csv .tsv".split()
+)
+_WORKSPACE_FOLDERS = {"ontology", "index", "cache", "backups"}
+_CONTENT_TYPES = {
+    "html": "text/html",
+    "pdf": "application/pdf",
+    "doc": "application/msword",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "xls": "application/vnd.ms-excel",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv",
+    "text": "text/plain",
+}
+
+
+def _printable(path: Path | str) -> str:
+    """A name that is not valid in the system's encoding still needs a key and a message."""
+    return str(path).encode("utf-8", "backslashreplace").decode("utf-8")
+
+
+def _unreadable(error: OSError) -> InputError:
+    return InputError(
+        f"Cannot read it: {error.strerror}. Check the path and its permissions.",
+        f"无法读取：{error.strerror}。请检查路径和权限。",
+    )
+
+
+def _walk(folder: Path, on_error: OnError) -> Iterator[Path]:
+    def report(error: OSError) -> None:
+        on_error(located(_unreadable(error), _printable(error.filename)))
+
+    for parent, folders, names in os.walk(folder, onerror=report):
+        own = _WORKSPACE_FOLDERS if FILE_NAME in names else ()
+        # A browser keeps a saved page's frames and pictures in NAME_files.
+        beside = {f"{Path(name).stem}_files" for name in names}
+        folders[:] = sorted(
+            name for name in folders if name[0] != "." and name not in own and name not in beside
+        )
+        for name in sorted(names):
+            if not name.startswith((".", "~$")) and name.lower().endswith(_ROWS + _ARCHIVES + _FILES):
+                yield Path(parent, name)
+
+
+def is_collection(path: Path) -> bool:
+    """Whether the path holds any number of documents, rather than one."""
+    return path.name.lower().endswith(_ROWS + _ARCHIVES) or path.is_dir()
+
+
+def read_file(path: Path, settings: ExtractSettings, url: str | None = None) -> tuple[Page, Original]:
+    """One page or file, of whatever kind. Errors name it."""
+    from agrisearch.extract.reader import extract
+
+    try:
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise limits.too_large(limits.FILE_BYTES)
+        with path.open("rb") as file:
+            body = file.read(limits.FILE_BYTES + 1)
+        key, name = _printable(path.resolve().as_posix()), _printable(path.name)
+        page = extract(body, key=key, url=url, name=name, settings=settings)
+    except OSError as error:
+        raise located(_unreadable(error), _printable(path)) from error
+    except InputError as error:
+        raise located(error, _printable(path)) from error
+    return page, Original(body, _CONTENT_TYPES[page.document.file_type])
+
+
+def _read(
+    path: Path, settings: ExtractSettings, on_error: OnError, *, named: bool
+) -> Iterator[tuple[Document, Original | None]]:
+    name = path.name.lower()
+    if name.endswith(_ROWS):
+        yield from ((document, None) for document in read_rows(path, on_error))
+    elif name.endswith(_ARCHIVES):
+        from agrisearch.extract.warc import read_warc
+
+        try:
+            yield from read_warc(path, settings, on_error)
+        except OSError as error:
+            raise located(_unreadable(error), _printable(path)) from error
+        except InputError as error:
+            raise located(error, _printable(path)) from error
+    else:
+        page, original = read_file(path, settings)
+        if page.kind is PageKind.ARTICLE or (named and page.kind is PageKind.LIST and page.document.text):
+            yield page.document, original
+        elif named:
+            raise InputError(
+                f"{_printable(path)} has no article text: it is empty, a list of links, or filled by script. "
+                "Save the article's own page from a browser.",
+                f"{_printable(path)} 没有正文：它是空文件、链接列表或由脚本填充。请用浏览器保存文章所在的页面。",
+            )
+
+
+def read_paths(
+    paths: Iterable[Path], settings: ExtractSettings, on_error: OnError
+) -> Iterator[tuple[Document, Original | None]]:
+    """A bad file, line or record goes to `on_error`, and the rest are still read."""
+    for given in map(Path, paths):
+        named = not given.is_dir()
+        for path in [given] if named else _walk(given, on_error):
+            try:
+                yield from _read(path, settings, on_error, named=named)
+            except InputError as error:
+                if named or not isinstance(error, UnsupportedError):
+                    on_error(error)

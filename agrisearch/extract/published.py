@@ -1,0 +1,64 @@
+"""When a page was published. Only a stated date counts: never the URL's, the footer's or today's."""
+
+import datetime
+import re
+from collections.abc import Iterator, Sequence
+
+from agrisearch.extract.dates import find_date
+from agrisearch.extract.facts import signing_date
+from agrisearch.extract.head import Head
+from agrisearch.extract.lines import Line
+from agrisearch.extract.phrases import is_byline
+
+_META = (
+    "pubdate articlepublishedtime datepublished publishdate publishtime pubtime ogreleasedate ogpublishedtime "
+    "bytedancepublishedtime firstpublishedtime dcdateissued dcdate citationpublicationdate"
+).split()
+_PUBLISHED = re.compile(
+    r"(?:[发發][布表佈稿]|公开|公布|添加|录入|加入|上传)(?:时间|日期|時間|于)[\s:：|]*(.{6,24})"
+)
+_IN_SCRIPT = re.compile(r"""(?:datePublished|pubDate|publish_?[tT]ime)["']?\s*[:=]\s*["']([^"']{8,30})""")
+_NOT_PUBLICATION = re.compile("今天是|今日是|当前时间|现在是|截止|有效期|注册|©|星期.*农历")
+_REACH = 12
+
+
+def _stamps(lines: Sequence[Line]) -> Iterator[str]:
+    """Lines that may be a date stamp: not sentences, headlines of other pages, or clocks."""
+    for line in lines:
+        text = line.text
+        if _NOT_PUBLICATION.search(text) or line.box.heading == 1:
+            continue
+        plain = len(text) < 60 and not re.search("[。，；]", text) and not line.is_row
+        if is_byline(text) or (plain and line.linked < 6):
+            yield text
+
+
+def _candidates(lines: Sequence[Line], head: Head, title: int | None, main: Sequence[int]) -> Iterator[str]:
+    first = main[0] if main else title or 0
+    top = title if title is not None and title <= first else first
+    last = main[-1] if main else top
+    under = [line for line in lines[top + (top == title) : first + 3] if line.text][: 2 * _REACH]
+    above = [line for line in lines[max(top - 2 * _REACH, 0) : top] if line.text][::-1]
+    below = [line for line in lines[last : last + _REACH] if line.text]
+
+    def labelled(near: Sequence[Line]) -> Iterator[str]:
+        text = " ".join(line.text for line in near if "。" not in line.text and line.linked < 12)
+        return (match[1] for match in _PUBLISHED.finditer(text))
+
+    yield from labelled(under)
+    yield from (head.meta[name] for name in _META if name in head.meta)
+    yield from labelled(above[::-1])
+    yield from labelled(below)
+    body = set(map(id, (lines[index] for index in main[1:] if title is not None)))
+    yield from _stamps([line for line in under if id(line) not in body or is_byline(line.text)])
+    yield from _IN_SCRIPT.findall(head.scripts)[:1]
+    yield from _stamps([line for line in above[:4] if not line.box.aside])
+    yield from (text for text in _stamps(below) if is_byline(text))
+    yield from (text for text in _stamps(above) if is_byline(text))
+
+
+def find_published(
+    lines: Sequence[Line], head: Head, title: int | None, main: Sequence[int]
+) -> datetime.date | None:
+    stated = next(filter(None, map(find_date, _candidates(lines, head, title, main))), None)
+    return stated or signing_date([lines[index].text for index in main])

@@ -1,0 +1,103 @@
+"""A web page, parsed once, as a document with its links."""
+
+from dataclasses import replace
+
+from selectolax.lexbor import LexborHTMLParser
+
+from agrisearch.document import Document
+from agrisearch.extract import limits
+from agrisearch.extract.addresses import page_encoding
+from agrisearch.extract.dates import find_date
+from agrisearch.extract.facts import find_number, find_source
+from agrisearch.extract.head import read_head
+from agrisearch.extract.kinds import judge
+from agrisearch.extract.layout import lay_out, text_of
+from agrisearch.extract.links import find_links
+from agrisearch.extract.main_text import find_main_lines
+from agrisearch.extract.nesting import check_nesting
+from agrisearch.extract.page import LinkKind, Page, PageKind
+from agrisearch.extract.published import find_published
+from agrisearch.extract.regions import find_region
+from agrisearch.extract.titles import choose_title, find_title_line
+from agrisearch.settings.extract import ExtractSettings, SiteSelectors
+
+_LONGEST_FIELD = 200
+_MATCHES = 200
+
+
+def _select(tree: LexborHTMLParser, selector: str | None) -> str:
+    node = tree.css_first(selector) if selector else None
+    if node is None:
+        return ""
+    return " ".join((node.attributes.get("content") or text_of(node)).split())[:_LONGEST_FIELD]
+
+
+def _select_text(tree: LexborHTMLParser, selector: str | None) -> str:
+    nodes = tree.css(selector)[:_MATCHES] if selector else []
+    inner = {
+        other.mem_id for node in nodes for other in node.css(selector or "") if other.mem_id != node.mem_id
+    }
+    return "\n".join(filter(None, (text_of(node) for node in nodes if node.mem_id not in inner)))
+
+
+def _unlabelled(name: str, value: str) -> str:
+    """品种：郑单958 as the value of 品种 is 郑单958."""
+    return value.removeprefix(f"{name}：").removeprefix(f"{name}:").strip()
+
+
+def read_webpage(body: bytes, html: str, blank: Document, settings: ExtractSettings) -> Page:
+    """`blank` has the key, the URL, and the title of last resort."""
+    check_nesting(html)
+    tree = LexborHTMLParser(html)
+    assert tree.root is not None  # The parser always makes one.
+    head, layout = read_head(tree), lay_out(tree.root)
+    lines = layout.lines
+    title_line = find_title_line(lines, head)
+    main = find_main_lines(layout, title_line)
+    selectors = settings.selectors(blank.site) or SiteSelectors()
+
+    chosen_text = _select_text(tree, selectors.text)
+    kind = PageKind.ARTICLE if chosen_text else judge(layout, head, title_line, main, blank.url)
+    text = chosen_text or "\n".join(lines[index].text for index in main)
+    title = _select(tree, selectors.title) or choose_title(lines, head, title_line, main[0] if main else None)
+
+    first, last = (main[0], main[-1]) if main else (title_line or 0, title_line or 0)
+    near = (*lines[max(first - 20, 0) : first + 3], *lines[last : last + 6])
+    byline = "\n".join(line.text for line in near if len(line.text) < 200 and not line.box.aside)
+    credit = _select(tree, selectors.source)
+    source = (
+        find_source(credit) or credit or head.first("contentsource")[:_LONGEST_FIELD] or find_source(byline)
+    )
+    number = find_number(title, byline[-600:]) or find_number("", text)
+    fields = {"number": number or ""}
+    fields |= {
+        name: value
+        for name, css in selectors.fields.items()
+        if (value := _unlabelled(name, _select(tree, css)))
+    }
+    document = replace(
+        blank,
+        title=title or blank.title,
+        text=text,
+        date=find_date(_select(tree, selectors.date)) or find_published(lines, head, title_line, main),
+        source=source or None,
+        region=find_region(title, text, f"{head.site_name} {source or ''} {head.title}", blank.site, number),
+        file_type="html",
+        fields={name: value for name, value in fields.items() if value},
+    )
+
+    links = find_links(tree, head, lines, kind, blank.url, page_encoding(body, html))
+    redirects = any(link.kind is LinkKind.REDIRECT for link in links)
+    if redirects and len(text) < 100 and kind is not PageKind.CHALLENGE:
+        kind = PageKind.LIST
+    elif (
+        kind in (PageKind.EMPTY, PageKind.NEEDS_SCRIPT)
+        and not text
+        and len(links) > sum(len(line.anchors) for line in lines)
+    ):
+        kind = PageKind.LIST  # Frames, or a list whose links are all in a script.
+    if kind is PageKind.CHALLENGE or "nofollow" in head.robots:
+        links = []
+    headings = [lines[index].text for index in main if lines[index].box.heading]
+    limits.check_length(len(text))
+    return Page(document, kind, links, headings, "noindex" in head.robots)
