@@ -2,13 +2,12 @@
 
 import math
 import tomllib
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import NamedTuple
 
-from agrisearch.ontology.concept import NAMESPACE, Concept
+from agrisearch.ontology.concept import NAMESPACE, Concept, Relation
 from agrisearch.ontology.matching import Matcher, matcher_for
 from agrisearch.ontology.model import Ontology
 from agrisearch.text.tokens import Tokens
@@ -27,16 +26,22 @@ _BRANCH_WEIGHTS = {
 }
 _UNPLACED_WEIGHT = 0.7
 _IMPORTED_WEIGHT = 0.1
+# The shorter a name, the more else it means.
+_LENGTH_FACTORS = {1: 0.6, 2: 0.8}
 _STRONG = 0.6
+_WEAK_CEILING = 0.25
+_SHORTEST_TEXT = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+class Name(NamedTuple):
     """A concept's name or a cue word, as found in a text."""
 
     text: str
     iri: str | None
     weight: float
+
+    def evidence(self, count: float) -> float:
+        return self.weight * (1 + math.log(count))
 
 
 @cache
@@ -51,19 +56,49 @@ class Vocabulary:
 
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
+        self.lineage = cache(self._lineage)
         self._weight = cache(self._concept_weight)
+        self.within = lru_cache(maxsize=8)(self._within)
+
+    def _lineage(self, iri: str) -> tuple[str, ...]:
+        return (iri, *self.ontology.ancestors(iri))
 
     def _concept_weight(self, iri: str) -> float:
-        lineage = (iri, *self.ontology.ancestors(iri))
         unplaced = _IMPORTED_WEIGHT if self.ontology.concepts[iri].imported else _UNPLACED_WEIGHT
-        return next((_BRANCH_WEIGHTS[upper] for upper in lineage if upper in _BRANCH_WEIGHTS), unplaced)
+        branches = (_BRANCH_WEIGHTS[upper] for upper in self.lineage(iri) if upper in _BRANCH_WEIGHTS)
+        return next(branches, unplaced)
 
-    def names(self, tokens: Tokens) -> Iterator[Name]:
+    def _within(self, topic: tuple[str, ...]) -> frozenset[str]:
+        """A topic's concepts, the narrower ones, and their pests and diseases."""
+        ontology = self.ontology
+        found = {
+            iri for top in topic if top in ontology.concepts for iri in (top, *ontology.descendants(top))
+        }
+        referrers = (referrer for iri in found for referrer in ontology.referrers(iri))
+        return frozenset(found.union([iri for relation, iri in referrers if relation == Relation.AFFECTS]))
+
+    def names(self, tokens: Tokens) -> list[Name]:
+        """The concepts and cue words in a text. Where one lies inside the other, the longer counts."""
+        text = tokens.folded
         cues = {(start, end): _CUE_WEIGHTS[groups[0]] for start, end, groups in _cues().find(tokens)}
+        spans = []
         for start, end, senses in matcher_for(self.ontology).find(tokens):
-            yield Name(tokens.folded[start:end], senses[0], cues.pop((start, end), self._weight(senses[0])))
-        for (start, end), weight in cues.items():
-            yield Name(tokens.folded[start:end], None, weight)
+            weight = cues.pop((start, end), None)
+            if weight is None:
+                weight = min(map(self._weight, senses)) * _LENGTH_FACTORS.get(_length(text[start:end]), 1)
+            spans.append((start, -end, Name(text[start:end], senses[0], weight)))
+        spans += [(start, -end, Name(text[start:end], None, weight)) for (start, end), weight in cues.items()]
+        found, reached = [], 0
+        for _, negative_end, name in sorted(spans):
+            if -negative_end > reached:
+                found.append(name)
+                reached = -negative_end
+        return found
+
+
+def _length(name: str) -> int:
+    """In Han characters, of which one English word is worth about two."""
+    return 2 * len(name.split()) if name.isascii() else len(name)
 
 
 @lru_cache(maxsize=2)
@@ -71,10 +106,20 @@ def vocabulary_for(ontology: Ontology) -> Vocabulary:
     return Vocabulary(ontology)
 
 
-def relevance(vocabulary: Vocabulary, zones: Sequence[tuple[Tokens, float]]) -> float:
-    counts: Counter[Name] = Counter()
-    for tokens, weight in zones:
-        for name in vocabulary.names(tokens):
-            counts[name] += int(weight)
-    total = sum(name.weight * (1 + math.log(count)) for name, count in counts.items())
-    return total / math.sqrt(4 + sum(len(tokens.words) * weight for tokens, weight in zones))
+def relevance(counts: Mapping[Name, float], words: float) -> float:
+    """The weighted names' projection on the ontology's vector, over the length of the text's own.
+
+    Weak names alone saturate, so that ten vegetables still make only a recipe.
+    """
+    strong = weak = against = 0.0
+    for name, count in counts.items():
+        evidence = name.evidence(count)
+        if name.weight >= _STRONG:
+            strong += evidence
+        elif name.weight > 0:
+            weak += evidence
+        else:
+            against -= evidence
+    length = math.sqrt(words + _SHORTEST_TEXT)
+    ceiling = _WEAK_CEILING * length + strong
+    return (strong + ceiling * math.tanh(weak / ceiling) - against) / length

@@ -1,0 +1,80 @@
+"""Is a text about farming? Relevance, neighbours, prototypes and a learnt correction add up to its log-odds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from agrisearch.classify.space import Array, Space, Vector
+
+_RELEVANCE_WEIGHT = 10.0
+_RELEVANCE_PIVOT = 0.3
+_RELEVANCE_LIMIT = 4.0
+_NEIGHBOUR_WEIGHT = 2.0
+_PROTOTYPE_WEIGHT = 2.0
+_NEIGHBOURS = 7
+_FAINT_SIMILARITY = 0.15
+_QUERY_TERMS = 48
+
+
+class Neighbour(NamedTuple):
+    title: str
+    agriculture: bool
+    similarity: float
+
+
+class Odds(NamedTuple):
+    """Log-odds, by where they come from."""
+
+    ontology: float
+    neighbours: float
+    prototypes: float
+    training: float
+
+
+@dataclass(frozen=True)
+class Filter:
+    space: Space
+    titles: Sequence[str]
+    sides: Array
+    """For each sample, 1 if it is farming and -1 if not."""
+    starts: Array
+    """Where each term's postings begin in `samples` and `values`."""
+    samples: Array
+    values: Array
+    prototypes: Array
+    """A row for each term, and a column for each prototype, the farming ones first."""
+    farming_prototypes: int
+    correction: Array
+
+    def weigh(
+        self, vector: Vector, relevance: float, without: int | None = None
+    ) -> tuple[Odds, list[Neighbour]]:
+        """`without` leaves a sample out, so that training does not find a text beside itself."""
+        neighbours = self._nearest(vector, without)
+        votes = [(1 if near.agriculture else -1) * near.similarity**2 for near in neighbours]
+        closeness = (vector.values @ self.prototypes[vector.columns]).tolist()
+        farming, other = max(closeness[: self.farming_prototypes]), max(closeness[self.farming_prototypes :])
+        odds = Odds(
+            min(_RELEVANCE_WEIGHT * (relevance - _RELEVANCE_PIVOT), _RELEVANCE_LIMIT),
+            _NEIGHBOUR_WEIGHT * sum(votes) / (sum(map(abs, votes)) + _FAINT_SIMILARITY**2),
+            _PROTOTYPE_WEIGHT * (farming - other) / (farming + other + _FAINT_SIMILARITY),
+            float(vector.values @ self.correction[vector.columns]),
+        )
+        return odds, neighbours
+
+    def _nearest(self, vector: Vector, without: int | None) -> list[Neighbour]:
+        # The heaviest terms decide the cosine, and have the shortest postings.
+        heaviest = vector.values.argsort()[-_QUERY_TERMS:]
+        columns = vector.columns[heaviest]
+        begins = self.starts[columns]
+        lengths = self.starts[columns + 1] - begins
+        postings = (begins - lengths.cumsum() + lengths).repeat(lengths) + np.arange(lengths.sum())
+        products = self.values[postings] * vector.values[heaviest].repeat(lengths)
+        similarities = np.bincount(self.samples[postings], products, len(self.titles))
+        if without is not None:
+            similarities[without] = 0
+        nearest = (-similarities).argpartition(_NEIGHBOURS)[:_NEIGHBOURS]
+        ranked = sorted(zip(similarities[nearest].tolist(), nearest.tolist(), strict=True), reverse=True)
+        return [Neighbour(self.titles[at], bool(self.sides[at] > 0), value) for value, at in ranked if value]
