@@ -1,41 +1,86 @@
 """Opens a folder and wires the parts: the Python API."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from agrisearch.errors import WorkspaceError
+from agrisearch.document import Original, Status, StoredDocument
+from agrisearch.errors import AgrisearchError, ModelError, WorkspaceError
+from agrisearch.files.jsonl import OnError, refuse
+from agrisearch.files.writing import write_whole
+from agrisearch.index.intake import take_in
+from agrisearch.index.keywords.engine import Engine
+from agrisearch.index.keywords.follower import KeywordFollower
+from agrisearch.ontology.live import LiveOntology
 from agrisearch.progress import Progress, silent
+from agrisearch.ranker import stopwords
+from agrisearch.ranker.request import Request
+from agrisearch.ranker.results import Hit, Results
 from agrisearch.settings.file import FILE_NAME, LiveSettings, template
+from agrisearch.store import documents, edits
 from agrisearch.store.database import Store
 
 if TYPE_CHECKING:
     from agrisearch.classify.topics import Topics
     from agrisearch.crawler.crawler import Crawler
     from agrisearch.crawler.plan import CrawlPlan, CrawlReport
+    from agrisearch.evaluation.quality import Quality
+    from agrisearch.index.vectors.semantic import Semantic
     from agrisearch.ontology.curator import Curator
-    from agrisearch.ontology.live import LiveOntology
+    from agrisearch.ranker.searcher import Searcher
+
+PathLike = str | os.PathLike[str]
+
+STORE_FILE = "store.sqlite"
+
+
+def default_folder(folder: PathLike | None = None) -> Path:
+    return Path(folder or os.environ.get("AGRISEARCH_WORKSPACE") or ".").expanduser().resolve()
 
 
 class Workspace:
-    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self.folder = Path(folder or os.environ.get("AGRISEARCH_WORKSPACE") or ".").resolve()
+    """A folder with settings, an ontology, a store and indexes. Safe to share between threads."""
+
+    def __init__(self, folder: PathLike | None = None) -> None:
+        self.folder = default_folder(folder)
         if not (self.folder / FILE_NAME).is_file():
-            raise WorkspaceError("No workspace here.", "这里没有工作区。")
+            raise WorkspaceError(
+                f"{self.folder} is not a workspace. Make one with `agrisearch init`, or name one with -w.",
+                f"{self.folder} 不是工作区。请用 agrisearch init 创建，或用 -w 指定。",
+            )
         self.settings = LiveSettings(self.folder / FILE_NAME)
-        self.store = Store(self.settings().store.url or self.folder / "store.sqlite")
+        url = os.environ.get("AGRISEARCH_STORE_URL") or self.settings().store.url
+        self.store = Store(url or self.folder / STORE_FILE)
+        self.model_problem: ModelError | None = None
+        """Why the last `index` made no vectors, if it made none."""
 
     @classmethod
-    def create(cls, folder: str | os.PathLike[str]) -> Self:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        (Path(folder) / FILE_NAME).write_text(template(), encoding="utf-8")
-        return cls(folder)
+    def create(cls, folder: PathLike | None = None) -> Self:
+        """Make a workspace, or complete one that exists. Nothing is overwritten."""
+        path = default_folder(folder)
+        path.mkdir(parents=True, exist_ok=True)
+        for name, text in ((stopwords.FILE_NAME, stopwords.default_text()), (FILE_NAME, template())):
+            if not (path / name).exists():
+                write_whole(path / name, text.encode("utf-8"))
+        created = cls(path)
+        created.ontology.current()
+        return created
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    # The parts, each made when first used.
 
     @cached_property
-    def ontology(self) -> "LiveOntology":
-        from agrisearch.ontology.live import LiveOntology
-
+    def ontology(self) -> LiveOntology:
         return LiveOntology(self.folder / "ontology", self.folder / "cache")
 
     @cached_property
@@ -56,13 +101,116 @@ class Workspace:
 
         return Crawler(self.folder, self.store, self.settings, self.ontology, self.topics)
 
+    @cached_property
+    def keywords(self) -> KeywordFollower:
+        return KeywordFollower(self.store, self._engine(), self.ontology.current)
+
+    def _engine(self) -> Engine:
+        from agrisearch.index.keywords.tantivy_engine import TantivyEngine
+
+        return TantivyEngine(self.folder / "index" / "keywords")
+
+    @cached_property
+    def vectors(self) -> "Semantic":
+        from agrisearch.index.vectors.semantic import Semantic
+
+        return Semantic(self.store, self.settings, self.folder)
+
+    @cached_property
+    def searcher(self) -> "Searcher":
+        from agrisearch.ranker.searcher import Searcher
+
+        return Searcher(
+            self.folder, self.store, self.settings, self.ontology.current, self.keywords, lambda: self.vectors
+        )
+
+    @cached_property
+    def quality(self) -> "Quality":
+        from agrisearch.evaluation.quality import Quality
+
+        return Quality(self.searcher, self.store, self.settings, self.topics)
+
+    # Filling it.
+
+    def add(
+        self, *paths: PathLike, vectors: bool = True, progress: Progress = silent, on_error: OnError = refuse
+    ) -> dict[str, int]:
+        """Take in files and folders, and index them. Counts the documents by outcome."""
+        from agrisearch.extract.paths import read_paths
+
+        found = read_paths([Path(path) for path in paths], self.settings().extract, on_error)
+        counts = take_in(self.store, found, progress)
+        self.index(vectors=vectors, progress=progress)
+        return counts
+
     def crawl(self, plan: "CrawlPlan", *, vectors: bool = True, progress: Progress = silent) -> "CrawlReport":
         report = self.crawler.run(plan, progress)
         self.index(vectors=vectors, progress=progress)
         return report
 
-    def index(self, **options: Any) -> None:
-        pass
+    def index(self, *, rebuild: bool = False, vectors: bool = True, progress: Progress = silent) -> None:
+        """Bring the indexes and PageRank up to date. Keywords commit first, as embedding is slow."""
+        from agrisearch.ranker.pagerank import update_ranks
 
-    def close(self) -> None:
-        self.store.close()
+        self.topics.assign_subtopics()
+        self.keywords.update(progress, rebuild=rebuild)
+        update_ranks(self.store, rebuild=rebuild)
+        self.model_problem = None
+        if vectors and self.settings().model.names:
+            try:
+                self.vectors.update(progress, rebuild=rebuild)
+            except ModelError as problem:
+                self.model_problem = problem
+
+    def remove(self, *keys: str) -> None:
+        """Delete documents. A later crawl or `add` may bring them back; `block` prevents that."""
+        with self.store.write() as connection:
+            edits.remove(connection, documents.ids_of(connection, keys))
+        self.keywords.update()
+
+    def block(self, *keys: str) -> None:
+        self._set_status(keys, Status.BLOCKED)
+
+    def unblock(self, *keys: str) -> None:
+        self._set_status(keys, Status.KEPT)
+
+    def _set_status(self, keys: Iterable[str], status: Status) -> None:
+        with self.store.write() as connection:
+            edits.set_status(connection, documents.ids_of(connection, keys), status)
+        self.keywords.update()
+
+    # Asking it.
+
+    def search(self, query: str, **options: Any) -> Results:
+        """The options are the fields of `Request`, such as `k`, `mode` and `filters`."""
+        return self.searcher.search(Request(query, **options))
+
+    def similar(self, key: str, k: int = 5) -> list[Hit]:
+        return self.searcher.similar(key, k)
+
+    def complete(self, beginning: str, limit: int = 8) -> list[str]:
+        """Names in the ontology that begin so, or whose pinyin does."""
+        from agrisearch.ranker.spelling import speller_for
+
+        return speller_for(self.ontology.current()).complete(beginning, limit)
+
+    def document(self, key: str) -> StoredDocument | None:
+        """Whatever its status. Only those in `SEARCHABLE` are for the public."""
+        with self.store.read() as connection:
+            return documents.by_key(connection, key)
+
+    def original(self, stored: StoredDocument) -> Original | None:
+        with self.store.read() as connection:
+            return documents.original(connection, stored.id)
+
+    def problems(self) -> list[AgrisearchError]:
+        """What is amiss without stopping work: a broken ontology or settings file, or no model."""
+        broken = self.ontology.problems if "ontology" in vars(self) else []
+        return [*broken, *filter(None, (self.settings.problem, self.model_problem))]
+
+    def status(self) -> dict[str, Any]:
+        from agrisearch.index.status import status
+
+        return {"workspace": str(self.folder)} | status(
+            self.store, self.keywords, self.ontology, self.settings()
+        )

@@ -79,13 +79,15 @@ def command(
 
     def register(function: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(function)
-        def run(*, context: typer.Context, folder: Path | None, as_json: bool, **arguments: Any) -> None:
+        def run(*, context: typer.Context, workspace: Path | None, as_json: bool, **arguments: Any) -> None:
             given = context.ensure_object(Invocation)
-            invocation = Invocation(folder or given.folder, as_json or given.as_json)
+            invocation = Invocation(workspace or given.folder, as_json or given.as_json)
             try:
                 function(invocation, **arguments)
             finally:
                 if "workspace" in vars(invocation):
+                    for problem in invocation.workspace.problems():
+                        invocation.tell(str(problem))
                     invocation.workspace.close()
             if invocation.problems:
                 raise typer.Exit(1)
@@ -94,7 +96,7 @@ def command(
         parameters = [
             *list(inspect.signature(function).parameters.values())[1:],
             shared("context", annotation=typer.Context),
-            shared("folder", default=None, annotation=WorkspaceOption),
+            shared("workspace", default=None, annotation=WorkspaceOption),
             shared("as_json", default=False, annotation=JsonOption),
         ]
         vars(run)["__signature__"] = inspect.Signature(parameters)

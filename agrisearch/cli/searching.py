@@ -1,5 +1,86 @@
-"""Commands."""
+"""Searching from the command line."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from agrisearch.cli.invocation import Invocation, command
+from agrisearch.errors import localise
+
+if TYPE_CHECKING:
+    from agrisearch.ranker.results import Hit, LegalWarning, Results
+
 app = typer.Typer()
+
+ModeOption = Annotated[
+    Literal["keyword", "ontology", "vector", "hybrid"],
+    typer.Option(help="`ontology` is keywords with expansion; `hybrid` adds vectors."),
+]
+
+
+def _warning(warning: "LegalWarning") -> str:
+    name = warning.name if warning.as_written == warning.name else f"{warning.as_written} ({warning.name})"
+    if warning.status == "banned":
+        notice = localise(f"{name} is banned", f"{name} 已禁用")
+    else:
+        notice = localise(
+            f"{name} is restricted: {warning.forbidden_on}", f"{name} 属限用：{warning.forbidden_on}"
+        )
+    return f"! {notice} [{' '.join(filter(None, (warning.source, warning.date)))}]"
+
+
+def _hit(rank: int, hit: "Hit") -> str:
+    place = "  ".join(str(part) for part in (hit.url or hit.id, hit.date) if part)
+    lines = [f"{rank}. {hit.title or hit.id}", place, hit.snippet, *map(_warning, hit.warnings)]
+    if hit.unreadable:
+        lines.append(localise("A scan: its text cannot be read.", "扫描件，无法读取正文。"))
+    if hit.reprints:
+        lines.append(localise(f"Reprints: {len(hit.reprints)}", f"另有 {len(hit.reprints)} 处转载"))
+    if hit.signals:
+        shares = " + ".join(f"{name} {share:.3f}" for name, share in hit.signals.items() if share)
+        lines.append(f"{hit.score:.3f} = {shares}")
+    return "\n   ".join(filter(None, lines))
+
+
+def _text(results: "Results", first: int, explain: bool) -> str:
+    lines = [localise(f"Results: {results.total}", f"共 {results.total} 条结果")]
+    if results.suggestion:
+        lines.append(localise(f"Did you mean: {results.suggestion}", f"您是不是要找：{results.suggestion}"))
+    for one in results.expansions:
+        if explain or one.reason == "sense":
+            lines.append(f"{one.text} → {one.label} ({one.why()}, {one.weight:.2f}): {'、'.join(one.names)}")
+    return "\n\n".join(["\n".join(lines), *(_hit(rank, hit) for rank, hit in enumerate(results.hits, first))])
+
+
+@command(app)
+def search(
+    invocation: Invocation,
+    query: Annotated[
+        list[str], typer.Argument(metavar="QUERY", help='Words, "phrases", -exclusions and filters.')
+    ],
+    k: Annotated[int, typer.Option("-k", metavar="N", help="Results to a page.")] = 10,
+    page: Annotated[int, typer.Option(min=1, metavar="N", help="Which page of results.")] = 1,
+    mode: ModeOption = "hybrid",
+    sort: Annotated[Literal["relevance", "date"], typer.Option(help="The order of results.")] = "relevance",
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show each signal's share and each expansion.")
+    ] = False,
+    facets: Annotated[
+        bool, typer.Option("--facets", help="With --json, count the results by facet.")
+    ] = False,
+) -> None:
+    """Search the collection."""
+    offset = (page - 1) * k
+    results = invocation.workspace.search(
+        " ".join(query),
+        k=k,
+        offset=offset,
+        mode=mode,
+        sort=sort,
+        explain=explain,
+        facets=facets,
+        guidance=explain,
+    )
+    for notice in results.notices:
+        invocation.tell(str(notice))
+    invocation.emit(results.to_json(), _text(results, offset + 1, explain))

@@ -51,7 +51,7 @@ class Request:
     facets: bool = False
     explain: bool = False
     guidance: bool = False
-    """Also give related searches, and the expansions."""
+    """Also give related searches."""
     snippets: bool = True
     """False leaves out snippets, warnings and the spelling suggestion, as an evaluation needs none."""
     fold_reprints: bool = True

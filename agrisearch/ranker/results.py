@@ -5,7 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from agrisearch.errors import AgrisearchError
+from agrisearch.errors import AgrisearchError, Language, localise
+
+Reason = Literal["name", "sense", "part", "narrower", "similar"]
+
+_REASONS: dict[Reason, tuple[str, str]] = {
+    "name": ("a name for it", "同义名称"),
+    "sense": ("one of its meanings", "多义名的一种含义"),
+    "part": ("part of the name", "名称的组成部分"),
+    "narrower": ("a narrower concept", "下位概念"),
+    "similar": ("a similar name", "名称相近"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +67,11 @@ class Expansion:
     iri: str
     label: str
     names: Sequence[str]
-    reason: Literal["name", "sense", "part", "narrower"]
-    """`name`: the text names it. `sense`: it is one of the text's several meanings."""
+    reason: Reason
     weight: float
+
+    def why(self, language: Language | None = None) -> str:
+        return localise(*_REASONS[self.reason], language)
 
 
 @dataclass(frozen=True, slots=True)

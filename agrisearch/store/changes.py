@@ -17,6 +17,7 @@ from agrisearch.store.tables.documents import change_heads, changes
 class Log(StrEnum):
     DOCUMENTS = "documents"
     VECTORS = "vectors"
+    LINKS = "links"
 
 
 _HEAD = select(change_heads.c.sequence).where(change_heads.c.log == bindparam("log"))

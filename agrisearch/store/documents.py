@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, func, or_, select
 
 from agrisearch.document import Document, Original, Status, StoredDocument
+from agrisearch.errors import InputError
 from agrisearch.store.statements import batches
 from agrisearch.store.tables.documents import documents, originals
 
@@ -65,3 +66,23 @@ def counts(connection: Connection) -> dict[Status, int]:
 def original(connection: Connection, id: int) -> Original | None:
     row = connection.execute(select(originals).where(originals.c.document_id == id)).first()
     return Original(zlib.decompress(row.compressed), row.content_type) if row else None
+
+
+def originals_of(connection: Connection, ids: Collection[int]) -> dict[int, int]:
+    """For those that are reprints, the document that each repeats."""
+    query = (
+        select(documents.c.id, documents.c.reprint_of).where(documents.c.id.in_(ids)).order_by(documents.c.id)
+    )
+    return {id: original for id, original in connection.execute(query) if original is not None}
+
+
+def ids_of(connection: Connection, keys: Iterable[str]) -> list[int]:
+    ids = []
+    for key in keys:
+        if (id := connection.scalar(select(documents.c.id).where(documents.c.key == key))) is None:
+            raise InputError(
+                f"No document has the id {key}. `agrisearch search --json` shows ids.",
+                f"没有编号为 {key} 的文档。可用 agrisearch search --json 查看编号。",
+            )
+        ids.append(id)
+    return ids

@@ -16,3 +16,8 @@ def get(connection: Connection, name: str) -> Any:
 
 def put(connection: Connection, name: str, value: Any) -> None:
     upsert(connection, state, [{"name": name, "value": value}])
+
+
+def identity(connection: Connection) -> str:
+    """Tells this store from any other, so that an index made for another is never trusted."""
+    return str(get(connection, "identity"))

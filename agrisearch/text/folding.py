@@ -47,8 +47,15 @@ def _fold_character(character: str) -> str:
 class _Table(dict[int, str]):
     """Folds a character at a time, so that a word folds alike in a query and in any sentence."""
 
+    def __init__(self) -> None:
+        self.uneven: set[str] = set()
+        """The characters seen so far that fold to none, or to several."""
+
     def __missing__(self, code: int) -> str:
-        folded = self[code] = _fold_character(chr(code))
+        folded = _fold_character(chr(code))
+        if len(folded) != 1:
+            self.uneven.add(chr(code))
+        self[code] = folded
         return folded
 
 
@@ -60,12 +67,31 @@ def fold(text: str) -> str:
     return _SPACE_WITHIN_HAN.sub("", folded) if " " in folded else folded
 
 
-def origins(text: str) -> list[int]:
-    """For each character of `fold(text)`, its index in `text`."""
-    pieces = [_TABLE[ord(character)] for character in text]
-    indexes = [index for index, piece in enumerate(pieces) for _ in piece]
-    kept, start = [], 0
-    for space in _SPACE_WITHIN_HAN.finditer("".join(pieces)):
-        kept += indexes[start : space.start()]
-        start = space.end()
-    return kept + indexes[start:]
+class Offsets:
+    """For an index into `fold(text)`, the index of the same character in `text`."""
+
+    def __init__(self, text: str) -> None:
+        translated = text.translate(_TABLE)
+        self._spaces = (
+            [space.span() for space in _SPACE_WITHIN_HAN.finditer(translated)] if " " in translated else []
+        )
+        places = (
+            place
+            for character in tuple(_TABLE.uneven)
+            if character in text
+            for place in re.finditer(re.escape(character), text)
+        )
+        self._uneven = sorted((place.start(), len(_TABLE[ord(place[0])])) for place in places)
+
+    def __getitem__(self, index: int) -> int:
+        for start, end in self._spaces:
+            if start > index:
+                break
+            index += end - start
+        for place, length in self._uneven:
+            if place > index:
+                break
+            if index < place + length:
+                return place
+            index -= length - 1
+        return index

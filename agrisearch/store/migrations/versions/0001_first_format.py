@@ -1,5 +1,7 @@
 """The first format."""
 
+import secrets
+
 from alembic import op
 
 from agrisearch.store.tables import metadata
@@ -10,3 +12,4 @@ down_revision = None
 
 def upgrade() -> None:
     metadata.create_all(op.get_bind())
+    op.bulk_insert(metadata.tables["state"], [{"name": "identity", "value": "s" + secrets.token_hex(6)}])

@@ -1,0 +1,59 @@
+"""The queries that a keyword engine must answer. Every text in them is a finished token."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, TypeAlias
+
+
+class Term(NamedTuple):
+    """Scores BM25 times the boost."""
+
+    field: str
+    text: str
+    boost: float = 1.0
+
+
+class Phrase(NamedTuple):
+    """Two or more tokens in a row, in a field with positions."""
+
+    field: str
+    tokens: Sequence[str]
+    boost: float = 1.0
+
+
+class OneOf(NamedTuple):
+    """Any of the values. Only for filtering."""
+
+    field: str
+    values: Collection[str] | Collection[int]
+
+
+class Between(NamedTuple):
+    """An integer field within inclusive bounds. Only for filtering."""
+
+    field: str
+    low: int
+    high: int
+
+
+class Sum(NamedTuple):
+    """Matches where enough of the clauses do, and adds their scores. With no clauses, matches nothing."""
+
+    clauses: "Sequence[Clause]"
+    at_least: int = 1
+
+
+class Best(NamedTuple):
+    """Scores as the best of the clauses that match."""
+
+    clauses: "Sequence[Clause]"
+
+
+class Where(NamedTuple):
+    """The documents that match all that is required and nothing excluded, scored by `scoring` alone."""
+
+    required: "Sequence[Clause]" = ()
+    excluded: "Sequence[Clause]" = ()
+    scoring: "Sequence[Clause]" = ()
+
+
+Clause: TypeAlias = Term | Phrase | OneOf | Between | Sum | Best | Where

@@ -1,0 +1,68 @@
+"""What a keyword engine provides. Tantivy and OpenSearch both do."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol
+
+from agrisearch.index.keywords.clauses import Clause, Term
+from agrisearch.index.keywords.fields import Entry
+
+
+class Matches(NamedTuple):
+    total: int
+    """Exact where it was asked for, and 0 otherwise."""
+    scores: dict[int, float]
+    """By document id, in order."""
+
+
+class Reader(Protocol):
+    """Any method may raise SearchIndexError."""
+
+    def size(self) -> int: ...
+
+    def search(self, clause: Clause, limit: int, *, count: bool = False) -> Matches:
+        """The best `limit` matches. Ties fall in the same order from call to call."""
+
+    def newest(self, clause: Clause, limit: int) -> list[int]:
+        """The first `limit` matches by descending DATE."""
+
+    def frequencies(self, terms: Sequence[Term]) -> list[int]:
+        """How many documents hold each term. Deleted ones may still count."""
+
+    def facets(
+        self, clause: Clause, fields: Collection[str], size: int
+    ) -> Mapping[str, list[tuple[str, int]]]:
+        """Each field's commonest values among the matches, with exact counts."""
+
+
+class Writer(Protocol):
+    def replace(self, ids: Collection[int], entries: Iterable[Entry]) -> None:
+        """Drop these documents, and add the entries, which are for some of the same ids."""
+
+    def commit(self) -> None:
+        """Make all that was replaced durable and visible."""
+
+
+class Engine(Protocol):
+    """Holds generations: whole indexes, of which the store names the current one."""
+
+    @property
+    def name(self) -> str:
+        """The same in every process that shares these generations, and in no other."""
+
+    def lock(self, *, wait: bool) -> AbstractContextManager[bool]:
+        """The right to write, which a killed holder gives up. Yields False if it is taken and not waited for."""
+
+    def create(self) -> str:
+        """Make an empty generation, and name it."""
+
+    def is_sound(self, generation: str) -> bool:
+        """False if the generation is missing or damaged."""
+
+    def reader(self, generation: str, cursor: int) -> Reader:
+        """A view that holds at least the changes up to the cursor."""
+
+    def writer(self, generation: str) -> AbstractContextManager[Writer]: ...
+
+    def keep_only(self, generation: str) -> None:
+        """Called once the generation is current: publish it, and drop the others."""

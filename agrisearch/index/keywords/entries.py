@@ -1,0 +1,59 @@
+"""A stored document as the keyword index holds it."""
+
+from agrisearch.document import Status, StoredDocument
+from agrisearch.index.keywords import fields
+from agrisearch.index.keywords.fields import Entry
+from agrisearch.index.keywords.tags import Tagger
+from agrisearch.text.folding import fold
+from agrisearch.text.tokens import BREAK, Tokens
+
+_LONGEST_LABEL = 200
+
+
+def site_label(site: str) -> str:
+    return f"site:{site.lower()}"
+
+
+def field_label(name: str, value: str) -> str:
+    """A document number matches with any brackets or spaces."""
+    plain = "".join(character for character in fold(value) if character.isalnum() or character == ".")
+    return f"field:{fold(name)}={plain}"[:_LONGEST_LABEL]
+
+
+def _labels(stored: StoredDocument) -> list[str]:
+    document = stored.document
+    labels = [field_label(name, value) for name, value in document.fields.items()]
+    parts = document.site.split(".") if document.site else []
+    labels += (site_label(".".join(parts[start:])) for start in range(len(parts)))
+    if stored.status == Status.ARCHIVED:
+        labels.append(fields.ARCHIVED)
+    if stored.reprint_of is not None:
+        labels.append(fields.REPRINT)
+    return labels
+
+
+def entry(stored: StoredDocument, tagger: Tagger) -> Entry:
+    document = stored.document
+    title, text = Tokens(document.title), Tokens(document.text)
+    in_title, in_text = (tagger.taggings(tagger.matcher.find(tokens)) for tokens in (title, text))
+    made: Entry = {fields.ID: stored.id, fields.DATE: document.date.toordinal() if document.date else 0}
+    for field, heading, body in (
+        (fields.WORDS, title.words, text.words),
+        (fields.BIGRAMS, title.bigrams, text.bigrams),
+        (fields.UNITS, title.units, [BREAK, *text.units] if title.units else text.units),
+        (fields.CONCEPTS, *([tag for one in found for tag in one.tags] for found in (in_title, in_text))),
+    ):
+        made[fields.IN_TITLE[field]] = " ".join(heading)
+        made[field] = " ".join(heading + body)
+    made[fields.CROP] = sorted({crop for one in (*in_title, *in_text) for crop in one.crops})
+    made[fields.PEST] = sorted({pest for one in (*in_title, *in_text) for pest in one.pests})
+    made[fields.LABELS] = _labels(stored)
+    for field, value in (
+        (fields.SUBTOPIC, stored.subtopic),
+        (fields.REGION, document.region),
+        (fields.SITE, document.site),
+        (fields.YEAR, document.date and str(document.date.year)),
+        (fields.FILE_TYPE, document.file_type),
+    ):
+        made[field] = [value[:_LONGEST_LABEL]] if value else []
+    return made

@@ -1,0 +1,168 @@
+"""Keeps the keyword index in step with the store's change log and with the ontology.
+
+The store records the current generation and its cursor, which moves only after the engine has committed.
+Replaying a change twice does no harm, so a crash at any point is mended by the next update.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from agrisearch.document import SEARCHABLE
+from agrisearch.errors import SearchIndexError, localise
+from agrisearch.index.keywords import fields
+from agrisearch.index.keywords.drift import Drift, drift, touched
+from agrisearch.index.keywords.engine import Engine, Reader
+from agrisearch.index.keywords.entries import entry
+from agrisearch.index.keywords.tags import Recipe, Tagger, tagger_for
+from agrisearch.ontology.model import Ontology
+from agrisearch.progress import Progress, silent
+from agrisearch.store import changes, documents, state
+from agrisearch.store.database import Store
+
+_BATCH = 500
+_SECONDS_BETWEEN_COMMITS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    generation: str
+    cursor: int
+    tagged_with: str
+    """The version of the ontology that the tags reflect once the log is replayed."""
+    incomplete: list[str] = field(default_factory=list)
+    mistaken: list[str] = field(default_factory=list)
+    """With `incomplete`, the `Drift` that holds until then."""
+    layout: int = fields.LAYOUT
+
+    @property
+    def drift(self) -> Drift:
+        return Drift(frozenset(self.incomplete), frozenset(self.mistaken))
+
+
+class View(NamedTuple):
+    reader: Reader
+    drift: Drift
+
+
+class KeywordFollower:
+    def __init__(self, store: Store, engine: Engine, ontology: Callable[[], Ontology]) -> None:
+        self._store, self._engine, self._ontology = store, engine, ontology
+        self._position_name = f"keywords {engine.name}"
+        self._recipe_name = f"tags {engine.name}"
+        self._drift: tuple[tuple[str, str], Drift] | None = None
+
+    def _position(self, connection: Connection) -> Position | None:
+        found = state.get(connection, self._position_name)
+        return Position(**found) if found and found["layout"] == fields.LAYOUT else None
+
+    def _save(self, connection: Connection, position: Position, recipe: Recipe | None = None) -> None:
+        state.put(connection, self._position_name, asdict(position))
+        if recipe is not None:
+            state.put(connection, self._recipe_name, recipe)
+
+    def waiting(self, connection: Connection) -> int:
+        position = self._position(connection)
+        return changes.count_since(connection, position.cursor if position else 0)
+
+    def view(self, connection: Connection, ontology: Ontology) -> View | None:
+        """The index as last committed, or None if nothing was ever stored. Never waits for a writer."""
+        position = self._position(connection)
+        if position is None:
+            if changes.head(connection):
+                raise SearchIndexError(
+                    "The documents are not indexed yet. Run `agrisearch index`.",
+                    "文档还没有建立索引。请运行 agrisearch index。",
+                )
+            return None
+        try:
+            reader = self._engine.reader(position.generation, position.cursor)
+        except SearchIndexError:
+            if self._position(connection) != position:  # A rebuild has just taken its place.
+                return self.view(connection, ontology)
+            raise
+        if position.tagged_with == ontology.version:
+            return View(reader, position.drift)
+        versions, known = (position.tagged_with, ontology.version), self._drift
+        if known is None or known[0] != versions:
+            moved = drift(state.get(connection, self._recipe_name), tagger_for(ontology).recipe)
+            known = self._drift = versions, moved
+        return View(reader, position.drift | known[1])
+
+    def is_behind(self) -> bool:
+        with self._store.read() as connection:
+            position = self._position(connection)
+            return (
+                position is None
+                or position.cursor < changes.head(connection)
+                or position.tagged_with != self._ontology().version
+            )
+
+    def update(self, progress: Progress = silent, *, rebuild: bool = False, wait: bool = True) -> None:
+        """A missing or damaged index is rebuilt. The old one answers until the new one is whole."""
+        with self._engine.lock(wait=wait) as held:
+            if not held:
+                return
+            tagger = tagger_for(self._ontology())
+            with self._store.read() as connection:
+                position = self._position(connection)
+            if rebuild or position is None or not self._engine.is_sound(position.generation):
+                replacing, position = position, Position(self._engine.create(), 0, tagger.ontology.version)
+                if replacing:
+                    position = self._replay(position, tagger, progress, current=False)
+                with self._store.write() as connection:
+                    self._save(connection, position, tagger.recipe)
+            elif position.tagged_with != tagger.ontology.version:
+                position = self._retag(position, tagger)
+            self._engine.keep_only(position.generation)
+            self._replay(position, tagger, progress)
+
+    def _retag(self, position: Position, tagger: Tagger) -> Position:
+        """Put the documents that the ontology's changes touch back in the log."""
+        with self._store.read() as connection:
+            old = state.get(connection, self._recipe_name)
+        reader = self._engine.reader(position.generation, position.cursor)
+        ids = reader.search(touched(old, tagger.recipe, tagger.ontology), reader.size()).scores
+        moved = position.drift | drift(old, tagger.recipe) if ids else position.drift
+        position = Position(
+            position.generation,
+            position.cursor,
+            tagger.ontology.version,
+            sorted(moved.incomplete),
+            sorted(moved.mistaken),
+        )
+        with self._store.write() as connection:
+            changes.note(connection, ids)
+            self._save(connection, position, tagger.recipe)
+        return position
+
+    def _replay(
+        self, position: Position, tagger: Tagger, progress: Progress, *, current: bool = True
+    ) -> Position:
+        """Index what has changed up to now. Only the current generation's cursor is recorded."""
+        with self._store.read() as connection:
+            goal, total = changes.head(connection), changes.count_since(connection, position.cursor)
+        if position.cursor >= goal:
+            return position
+        done, committed = 0, time.monotonic()
+        with self._engine.writer(position.generation) as writer:
+            while position.cursor < goal:
+                with self._store.read() as connection:
+                    ids, cursor = changes.since(connection, position.cursor, _BATCH)
+                    found = documents.by_ids(connection, ids).values()
+                writer.replace(ids, (entry(one, tagger) for one in found if one.status in SEARCHABLE))
+                position = replace(position, cursor=cursor)
+                if cursor >= goal:
+                    position = replace(position, incomplete=[], mistaken=[])
+                if cursor >= goal or time.monotonic() - committed > _SECONDS_BETWEEN_COMMITS:
+                    writer.commit()
+                    committed = time.monotonic()
+                    if current:
+                        with self._store.write() as connection:
+                            self._save(connection, position)
+                done += len(ids)
+                progress(localise("Indexing", "建立索引"), done, max(done, total))
+        return position

@@ -1,0 +1,77 @@
+"""Concept tags: the terms that stand for concepts in the index, whichever name a page uses."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+from agrisearch.ontology.concept import NAMESPACE, Relation
+from agrisearch.ontology.matching import Mention, matcher_for
+from agrisearch.ontology.model import Ontology
+
+
+def tag(iri: str) -> str:
+    return iri.removeprefix(NAMESPACE).replace(" ", "%20")
+
+
+class Tagging(NamedTuple):
+    """What one mention of a concept puts in the index."""
+
+    tags: tuple[str, ...]
+    """The concept, and the host and kind within its name."""
+    crops: tuple[str, ...]
+    pests: tuple[str, ...]
+
+
+Recipe = Mapping[str, tuple[list[str], str]]
+"""By concept: its names and its `Tagging`. Where two recipes agree, so do the tags made from them."""
+
+
+class Tagger:
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology = ontology
+        self.matcher = matcher_for(ontology)
+        self.tagging = cache(self._tagging)
+
+    def _is_specific(self, iri: str) -> bool:
+        """Worth a facet value: 水稻 is, and 粮食作物 is not."""
+        concept = self.ontology.concepts[iri]
+        return bool(concept.scientific or concept.targets(Relation.AFFECTS)) or not self.ontology.narrower(
+            iri
+        )
+
+    def _tagging(self, iri: str) -> Tagging:
+        composer = self.matcher.composer
+        meant = (iri, *composer.parts(iri))
+        if not (composer.is_host(iri) or composer.is_affliction(iri)):
+            return Tagging(tuple(map(tag, meant)), (), ())
+        # With the ancestors, a facet's count is the number of results that choosing it gives.
+        above = (other for part in meant for other in (part, *self.ontology.ancestors(part)))
+        specific = sorted(filter(self._is_specific, set(above)))
+        return Tagging(
+            tuple(map(tag, meant)),
+            tuple(tag(other) for other in specific if composer.is_host(other)),
+            tuple(tag(other) for other in specific if composer.is_affliction(other)),
+        )
+
+    def taggings(self, mentions: Iterable[Mention]) -> list[Tagging]:
+        return [self.tagging(iri) for mention in mentions for iri in mention.senses]
+
+    def iri(self, tag: str) -> str | None:
+        """The concept behind a tag, unless it has left the ontology."""
+        return next((iri for iri in (NAMESPACE + tag, tag) if iri in self.ontology.concepts), None)
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        names = defaultdict(list)
+        for name, iris in self.ontology.senses.items():
+            for iri in iris:
+                names[iri].append(name)
+        return {
+            iri: (sorted(keys), " ".join(map(",".join, self.tagging(iri)))) for iri, keys in names.items()
+        }
+
+
+@lru_cache(maxsize=2)
+def tagger_for(ontology: Ontology) -> Tagger:
+    return Tagger(ontology)

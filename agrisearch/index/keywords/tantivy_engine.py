@@ -1,0 +1,136 @@
+"""The embedded keyword engine: each generation is a Tantivy index in a folder of its own."""
+
+import secrets
+import shutil
+import threading
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import tantivy
+from filelock import FileLock, Timeout
+
+from agrisearch.errors import SearchIndexError
+from agrisearch.index.keywords import fields
+from agrisearch.index.keywords.fields import Entry
+from agrisearch.index.keywords.tantivy_reader import TantivyReader, reading
+
+_WRITER_BYTES = 200_000_000
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_integer_field(fields.ID, indexed=True, fast=True)
+    builder.add_integer_field(fields.DATE, fast=True)
+    for field in fields.SCORED:
+        positions = field in (fields.UNITS, fields.IN_TITLE[fields.UNITS])
+        builder.add_text_field(
+            field, tokenizer_name="whitespace", index_option="position" if positions else "freq"
+        )
+    for field in (*fields.FACETS, fields.LABELS):
+        builder.add_text_field(field, fast=field != fields.LABELS, tokenizer_name="raw", index_option="basic")
+    return builder.build()
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise SearchIndexError(
+            f"The keyword index cannot be written ({error}); no document is lost."
+            " If the disk is full, free some space; then run `agrisearch index`.",
+            f"无法写入关键词索引（{error}），文档本身没有丢失。若磁盘已满请先腾出空间，再运行 agrisearch index。",
+        ) from error
+
+
+class _Writer:
+    def __init__(self, index: tantivy.Index) -> None:
+        self._schema = index.schema
+        self._empty = index.searcher().num_docs == 0
+        self._written: set[int] = set()
+        # One thread fills one segment while Python makes the next tokens, and few segments search fast.
+        self.writer = index.writer(_WRITER_BYTES, num_threads=1)
+
+    def replace(self, ids: Collection[int], entries: Iterable[Entry]) -> None:
+        for id in ids:
+            if not self._empty or id in self._written:
+                self.writer.delete_documents_by_term(fields.ID, id)
+        self._written.update(ids)
+        for entry in entries:
+            self.writer.add_document(tantivy.Document.from_dict(entry, self._schema))
+
+    def commit(self) -> None:
+        self.writer.commit()
+
+
+class TantivyEngine:
+    name = "tantivy"
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._view: tuple[tuple[str, int], tantivy.Index, TantivyReader] | None = None
+        self._reopening = threading.Lock()
+
+    @contextmanager
+    def lock(self, *, wait: bool) -> Iterator[bool]:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self._folder / "writer.lock")
+        try:
+            lock.acquire(blocking=wait)
+        except Timeout:
+            yield False
+            return
+        try:
+            yield True
+        finally:
+            lock.release()
+
+    def create(self) -> str:
+        generation = secrets.token_hex(6)
+        (self._folder / generation).mkdir()
+        with _writing():
+            tantivy.Index(_schema(), str(self._folder / generation))
+        return generation
+
+    def _open(self, generation: str) -> tantivy.Index:
+        with reading():
+            index = tantivy.Index.open(str(self._folder / generation))
+            index.config_reader("manual")
+        return index
+
+    def is_sound(self, generation: str) -> bool:
+        try:
+            self._open(generation)
+        except SearchIndexError:
+            return False
+        return True
+
+    def reader(self, generation: str, cursor: int) -> TantivyReader:
+        with self._reopening:
+            if self._view and self._view[0] == (generation, cursor):
+                return self._view[2]
+            if self._view and self._view[0][0] == generation:
+                index = self._view[1]
+                with reading():
+                    index.reload()
+            else:
+                index = self._open(generation)
+            self._view = (generation, cursor), index, TantivyReader(index)
+            return self._view[2]
+
+    @contextmanager
+    def writer(self, generation: str) -> Iterator[_Writer]:
+        with _writing():
+            opened = _Writer(self._open(generation))
+            try:
+                yield opened
+            finally:
+                opened.writer.wait_merging_threads()
+
+    def keep_only(self, generation: str) -> None:
+        for path in self._folder.iterdir():
+            if path.is_dir() and path.name != generation:
+                shutil.rmtree(
+                    path, ignore_errors=True
+                )  # Windows keeps what a reader has open, until next time.

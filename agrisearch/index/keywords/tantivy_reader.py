@@ -1,0 +1,93 @@
+"""Answering clauses from a Tantivy snapshot."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from tantivy import FieldType, Index, Occur, Query
+
+from agrisearch.errors import SearchIndexError
+from agrisearch.index.keywords import fields
+from agrisearch.index.keywords.clauses import Best, Between, Clause, OneOf, Phrase, Sum, Term, Where
+from agrisearch.index.keywords.engine import Matches
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # A Rust panic arrives as a BaseException of a class that cannot be imported.
+        if not isinstance(error, ValueError | OSError) and type(error).__name__ != "PanicException":
+            raise
+        raise SearchIndexError(
+            "The keyword index is damaged or missing; no document is lost. Run `agrisearch index --rebuild`.",
+            "关键词索引已损坏或缺失，文档本身没有丢失。请运行 agrisearch index --rebuild。",
+        ) from error
+
+
+class TantivyReader:
+    """Sees one commit, whatever a writer does meanwhile."""
+
+    def __init__(self, index: Index) -> None:
+        self._schema = index.schema
+        self._searcher = index.searcher()
+
+    def _query(self, clause: Clause) -> Query:
+        schema = self._schema
+        match clause:
+            case Term(field, text, boost):
+                query = Query.term_query(schema, field, text, "freq")
+                return query if boost == 1 else Query.boost_query(query, boost)
+            case Phrase(field, tokens, boost):
+                return Query.boost_query(Query.phrase_query(schema, field, list(tokens)), boost)
+            case OneOf(field, values):
+                return Query.term_set_query(schema, field, list(values))
+            case Between(field, low, high):
+                return Query.range_query(schema, field, FieldType.Integer, low, high)
+            case Sum(clauses, at_least):
+                if len(clauses) < at_least:
+                    return Query.empty_query()
+                return Query.boolean_query([(Occur.Should, self._query(one)) for one in clauses], at_least)
+            case Best(clauses):
+                return Query.disjunction_max_query([self._query(one) for one in clauses])
+            case Where(required, excluded, scoring):
+                musts = [self._query(one) for one in required] or [Query.all_query()]
+                return Query.boolean_query(
+                    [(Occur.Must, Query.const_score_query(query, 0.0)) for query in musts]
+                    + [(Occur.MustNot, self._query(one)) for one in excluded]
+                    + [(Occur.Should, self._query(one)) for one in scoring]
+                )
+
+    def _ids(self, hits: list[tuple[Any, Any]]) -> list[Any]:
+        return self._searcher.fast_field_values(fields.ID, [address for _, address in hits])
+
+    def size(self) -> int:
+        return self._searcher.num_docs
+
+    def search(self, clause: Clause, limit: int, *, count: bool = False) -> Matches:
+        with reading():
+            found: Any = self._searcher.search(self._query(clause), max(1, min(limit, self.size())), count)
+            hits = found.hits[:limit]
+            return Matches(
+                found.count or 0, dict(zip(self._ids(hits), [hit[0] for hit in hits], strict=True))
+            )
+
+    def newest(self, clause: Clause, limit: int) -> list[int]:
+        with reading():
+            limit = max(1, min(limit, self.size()))
+            return self._ids(self._searcher.search(self._query(clause), limit, False, fields.DATE).hits)
+
+    def frequencies(self, terms: Sequence[Term]) -> list[int]:
+        with reading():
+            return [self._searcher.doc_freq(term.field, term.text) for term in terms]
+
+    def facets(
+        self, clause: Clause, fields: Collection[str], size: int
+    ) -> Mapping[str, list[tuple[str, int]]]:
+        request = {field: {"terms": {"field": field, "size": size, "segment_size": 500}} for field in fields}
+        with reading():
+            found = self._searcher.aggregate(self._query(clause), request)
+        return {
+            field: [(one["key"], one["doc_count"]) for one in found[field]["buckets"]] for field in fields
+        }

@@ -1,0 +1,28 @@
+"""What a workspace holds, and how far its indexes lag."""
+
+from typing import Any
+
+from agrisearch.document import Status
+from agrisearch.index.keywords.follower import KeywordFollower
+from agrisearch.index.vectors.choice import recorded_name
+from agrisearch.ontology.live import LiveOntology
+from agrisearch.settings import Settings
+from agrisearch.store import documents, embeddings
+from agrisearch.store.database import Store
+
+
+def status(
+    store: Store, keywords: KeywordFollower, ontology: LiveOntology, settings: Settings
+) -> dict[str, Any]:
+    with store.read() as connection:
+        counts = documents.counts(connection)
+        embedding = bool(settings.model.names)
+        return {
+            "documents": counts.pop(Status.KEPT),
+            **{name.value: count for name, count in counts.items()},
+            "waiting_for_index": keywords.waiting(connection),
+            "waiting_for_vectors": embeddings.waiting(connection) if embedding else 0,
+            "model": recorded_name(connection) if embedding else None,
+            "concepts": len(ontology.current().concepts),
+            "ontology_problems": [str(problem) for problem in ontology.problems],
+        }

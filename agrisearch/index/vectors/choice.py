@@ -1,0 +1,69 @@
+"""Which model a workspace uses. The first in its settings that loads is recorded, and stays."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from agrisearch.errors import ModelError
+from agrisearch.index.vectors.hub import Hub
+from agrisearch.index.vectors.models import Model, exported, prepare
+from agrisearch.settings.model import ModelSettings
+from agrisearch.store import embeddings, state
+from agrisearch.store.database import Store
+
+_RECORD = "model"
+
+
+def recorded_id(connection: Connection) -> str | None:
+    return (state.get(connection, _RECORD) or {}).get("id")
+
+
+def recorded_name(connection: Connection) -> str | None:
+    return (state.get(connection, _RECORD) or {}).get("name")
+
+
+def in_use(connection: Connection, base: Path) -> Model:
+    """The recorded model, as it stands on this machine. Never downloads."""
+    name = recorded_name(connection)
+    if name is None:
+        raise ModelError(
+            "There are no vectors yet, so only keywords and the ontology were used. Run `agrisearch index`.",
+            "还没有语义向量，本次只用了关键词和本体。请运行 agrisearch index。",
+        )
+    model = exported(name, base)
+    if model is None or model.id != recorded_id(connection):
+        raise ModelError(
+            f"The model {name} is missing or has changed, so no vectors were used. Run `agrisearch index`.",
+            f"模型 {name} 缺失或已改变，本次未使用语义向量。请运行 agrisearch index。",
+        )
+    return model
+
+
+def choose(store: Store, settings: ModelSettings, base: Path) -> Model:
+    """Make the model ready. If it is another than before, every document is queued for new vectors."""
+    with store.read() as connection:
+        record = state.get(connection, _RECORD) or {}
+    names = [record["name"]] if record.get("among") == list(settings.names) else settings.names
+    model = first_that_loads(names, settings.mirror, base)
+    chosen = {"name": model.name, "id": model.id, "among": list(settings.names)}
+    if chosen != record:
+        with store.write() as connection:
+            if recorded_id(connection) != model.id:
+                embeddings.start_over(connection)
+            state.put(connection, _RECORD, chosen)
+    return model
+
+
+def first_that_loads(names: list[str] | tuple[str, ...], mirror: str, base: Path) -> Model:
+    hub, failures = Hub(mirror), []
+    for name in names:
+        try:
+            return prepare(name, base, hub)
+        except ModelError as error:
+            failures.append(error)
+    raise ModelError(
+        f"No embedding model loaded ({'; '.join(error.en for error in failures)}). Keywords and the ontology"
+        " still work. To add one, run `agrisearch model FOLDER`, or `agrisearch model --mirror URL`.",
+        f"未能加载语义模型（{'；'.join(error.zh for error in failures)}）。关键词和本体检索不受影响。"
+        "如需添加模型，请运行 agrisearch model 模型文件夹，或 agrisearch model --mirror 镜像地址。",
+    )

@@ -1,0 +1,74 @@
+"""Text to unit vectors, on ONNX Runtime."""
+
+import os
+import platform
+import shutil
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agrisearch.errors import ModelError
+from agrisearch.index.vectors.models import Model, discard
+
+Vectors = NDArray[np.float32]
+Encode = Callable[[Sequence[str]], Vectors]
+
+
+class Encoder:
+    """Encodes one text at a time: no padding, and a vector never depends on its batch."""
+
+    def __init__(self, model: Model) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self.model = model
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        try:
+            self._session = onnxruntime.InferenceSession(
+                str(model.folder / "model.onnx"), options, providers=["CPUExecutionProvider"]
+            )
+            self._tokenizer = Tokenizer.from_buffer((model.folder / "tokenizer.json").read_bytes())
+        except Exception as error:  # Both libraries raise bare Exceptions.
+            discard(model)
+            raise ModelError(
+                f"The stored copy of {model.name} is damaged. Run `agrisearch index` to make it again.",
+                f"模型 {model.name} 的本机副本已损坏。请运行 agrisearch index 重新生成。",
+            ) from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(model.max_tokens)
+
+    def _encode(self, text: str) -> Vectors:
+        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        vector: Vectors = self._session.run(None, {"input_ids": ids})[0][0]
+        return vector / np.float32(np.linalg.norm(vector) or 1)
+
+    def query(self, text: str) -> Vectors:
+        return self._encode(self.model.query_prompt + text)
+
+    def passages(self, texts: Sequence[str], threads: int | None = None) -> Vectors:
+        with ThreadPoolExecutor(threads or os.cpu_count()) as pool:
+            return np.stack(list(pool.map(self._encode, (self.model.passage_prompt + t for t in texts))))
+
+
+def gpu_device() -> str | None:
+    """PyTorch's name for this machine's GPU. PyTorch is imported only where there may be one."""
+    if not (shutil.which("nvidia-smi") or (platform.system(), platform.machine()) == ("Darwin", "arm64")):
+        return None
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
+
+
+def torch_encoder(model: Model, device: str) -> Encode:
+    from sentence_transformers import SentenceTransformer
+
+    original = SentenceTransformer(model.source, device=device)
+    original.max_seq_length = model.max_tokens
+    return lambda texts: np.asarray(
+        original.encode(list(texts), prompt=model.passage_prompt, normalize_embeddings=True), np.float32
+    )

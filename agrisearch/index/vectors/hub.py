@@ -1,0 +1,56 @@
+"""Downloading a model from the Hugging Face hub or a mirror of it."""
+
+import os
+import re
+from pathlib import Path
+
+from agrisearch.errors import ModelError
+
+_HUB_NAME = re.compile(r"[A-Za-z0-9][\w.-]*/[\w.-]+", re.ASCII)
+_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
+_OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
+_PATIENCE_SECONDS = 4
+
+
+class Hub:
+    def __init__(self, mirror: str) -> None:
+        self._endpoint = (mirror or os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+        self._silent = False
+
+    def _offers(self, name: str) -> bool:
+        """Asked briefly, as the hub's client would retry for minutes where the hub is blocked."""
+        from urllib.error import HTTPError
+        from urllib.request import Request, urlopen
+
+        from huggingface_hub.constants import HF_HUB_OFFLINE
+
+        if self._silent or HF_HUB_OFFLINE:
+            return False
+        try:
+            address = f"{self._endpoint}/{name}/resolve/main/config.json"
+            urlopen(Request(address, headers={"User-Agent": "agrisearch"}), timeout=_PATIENCE_SECONDS).close()
+        except (OSError, ValueError) as error:
+            self._silent = not isinstance(error, HTTPError)
+            return False
+        return True
+
+    def download(self, name: str) -> Path:
+        """The model's folder, from an earlier download if the hub is out of reach."""
+        if not _HUB_NAME.fullmatch(name):
+            raise ModelError(f"there is no folder {name}", f"找不到文件夹 {name}")
+        from huggingface_hub import snapshot_download
+
+        try:
+            folder = snapshot_download(
+                name,
+                endpoint=self._endpoint,
+                allow_patterns=_FILES,
+                ignore_patterns=_OTHER_RUNTIMES,
+                local_files_only=not self._offers(name),
+                token=False,
+            )
+        except Exception as error:  # The client raises its HTTP library's errors as well as its own.
+            raise ModelError(
+                f"{name} cannot be downloaded from {self._endpoint}", f"无法从 {self._endpoint} 下载 {name}"
+            ) from error
+        return Path(folder)

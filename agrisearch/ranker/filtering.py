@@ -1,0 +1,70 @@
+"""Filters, phrases and exclusions as clauses."""
+
+import datetime
+from urllib.parse import urlsplit
+
+from agrisearch.errors import InputError
+from agrisearch.index.keywords import fields
+from agrisearch.index.keywords.clauses import Between, Clause, OneOf, Sum, Term, Where
+from agrisearch.index.keywords.entries import field_label, site_label
+from agrisearch.index.keywords.phrases import phrase
+from agrisearch.index.keywords.tags import tag
+from agrisearch.ontology.model import Ontology
+from agrisearch.ranker.language import Query
+from agrisearch.ranker.request import Filters
+
+
+def _under(iris: list[str], ontology: Ontology) -> Clause:
+    below = {other for iri in iris for other in (iri, *ontology.descendants(iri))}
+    return OneOf(fields.CONCEPTS, sorted(map(tag, below)))
+
+
+def _concept(name: str, ontology: Ontology) -> Clause:
+    iris = [name] if name in ontology.concepts else [concept.iri for concept in ontology.named(name)]
+    if not iris:
+        raise InputError(
+            f"The ontology has no concept named {name}. Search for it as a plain word instead.",
+            f"本体中没有“{name}”这个概念。请把它作为普通词语搜索。",
+        )
+    return _under(iris, ontology)
+
+
+def _host(site: str) -> str:
+    try:
+        return urlsplit(site if "//" in site else f"//{site}").hostname or site
+    except ValueError:
+        return site
+
+
+def _required(filters: Filters, ontology: Ontology) -> list[Clause]:
+    clauses = [_concept(name, ontology) for name in filters.concepts]
+    for field, values in (
+        (fields.SUBTOPIC, filters.subtopics),
+        (fields.LABELS, [site_label(_host(site).strip(".")) for site in filters.sites]),
+        (fields.REGION, [region.removesuffix("省").removesuffix("市") for region in filters.regions]),
+        (fields.YEAR, filters.years),
+        (fields.FILE_TYPE, [kind.lower().lstrip(".") for kind in filters.file_types]),
+        *((fields.LABELS, [field_label(name, value)]) for name, value in filters.fields.items()),
+    ):
+        if values:
+            clauses.append(OneOf(field, values))
+    if filters.since or filters.until:
+        since, until = filters.since or datetime.date.min, filters.until or datetime.date.max
+        clauses.append(Between(fields.DATE, since.toordinal(), until.toordinal()))
+    if filters.archived:
+        clauses.append(Term(fields.LABELS, fields.ARCHIVED))
+    return clauses
+
+
+def constraints(query: Query, ontology: Ontology, *, other_names: bool) -> Where:
+    """With `other_names`, -土豆 also excludes 马铃薯."""
+    required = _required(query.filters, ontology)
+    required += (clause for text in query.phrases if (clause := phrase(text)) != Sum([]))
+    excluded = [phrase(text) for text in query.excluded]
+    excluded += (Where(_required(filters, ontology)) for filters in query.excluded_filters)
+    for text in query.excluded if other_names else ():
+        if len(concepts := ontology.named(text)) == 1:
+            excluded.append(Term(fields.CONCEPTS, tag(concepts[0].iri)))
+    if not query.filters.archived:
+        excluded.append(Term(fields.LABELS, fields.ARCHIVED))
+    return Where(required, excluded)

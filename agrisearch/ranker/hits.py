@@ -1,0 +1,65 @@
+"""A page of ranked ids as hits, checked against the store."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from agrisearch.document import Status, StoredDocument
+from agrisearch.ontology.model import Ontology
+from agrisearch.ranker.legality import lookout_for
+from agrisearch.ranker.results import Hit, Reprint
+from agrisearch.ranker.snippets import Highlighter
+from agrisearch.store import documents
+from agrisearch.text.folding import fold
+
+
+def current(connection: Connection, ids: Sequence[int], status: Status) -> list[StoredDocument]:
+    """In order, without those that were removed or changed status since they were indexed."""
+    found = documents.by_ids(connection, ids)
+    return [found[id] for id in ids if id in found and found[id].status == status]
+
+
+def reprints(connection: Connection, page: Sequence[StoredDocument]) -> Mapping[int, list[Reprint]]:
+    found = defaultdict(list)
+    for stored in documents.reprints_of(connection, [stored.id for stored in page]):
+        document = stored.document
+        found[stored.reprint_of or 0].append(
+            Reprint(document.key, document.url, document.site, document.date)
+        )
+    return found
+
+
+def bare_hit(
+    stored: StoredDocument, score: float, signals: Mapping[str, float], reprints: Sequence[Reprint]
+) -> Hit:
+    document = stored.document
+    return Hit(
+        id=document.key,
+        url=document.url,
+        title=document.title,
+        date=document.date,
+        score=score,
+        site=document.site,
+        file_type=document.file_type,
+        unreadable=document.unreadable,
+        reprints=reprints,
+        signals=signals,
+    )
+
+
+def described(hit: Hit, text: str, highlighter: Highlighter, ontology: Ontology) -> Hit:
+    """With its snippet and its warnings."""
+    folded, lookout = fold(text), lookout_for(ontology)
+    snippet = highlighter.snippet(text, folded)
+    warnings = lookout.warnings(text, folded)
+    named = {warning.name for warning in warnings}
+    warnings += (one for one in lookout.warnings(hit.title, fold(hit.title)) if one.name not in named)
+    return replace(
+        hit,
+        snippet=snippet.text,
+        marks=snippet.marks,
+        title_marks=highlighter.marks(hit.title),
+        warnings=warnings,
+    )

@@ -1,0 +1,112 @@
+"""Finding and ordering the documents for one request."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from agrisearch.index.keywords import fields
+from agrisearch.index.keywords.clauses import OneOf, Term, Where
+from agrisearch.index.keywords.engine import Reader
+from agrisearch.ranker.fusion import Neighbours
+from agrisearch.ranker.pagerank import authority
+from agrisearch.ranker.scoring import Signals
+from agrisearch.store import documents, ranks
+
+_RERANKED = 100
+"""Vectors and PageRank reorder this many. The number is fixed, so pages never overlap."""
+_MOST_FOLDED = 5000
+
+
+class Ranked(NamedTuple):
+    id: int
+    keywords: float
+    vectors: float
+    pagerank: float
+
+    @property
+    def score(self) -> float:
+        return self.keywords + self.vectors + self.pagerank
+
+
+def within(matching: Where, ids: Collection[int]) -> Where:
+    return matching._replace(required=[OneOf(fields.ID, ids), *matching.required])
+
+
+def fold_reprints(matching: Where, reader: Reader, connection: Connection) -> Where:
+    """Leave out each reprint whose original matches too."""
+    is_reprint = Term(fields.LABELS, fields.REPRINT)
+    if not reader.frequencies([is_reprint])[0]:
+        return matching
+    reprints = reader.search(matching._replace(required=[is_reprint, *matching.required]), _MOST_FOLDED)
+    if not reprints.scores:
+        return matching
+    originals = documents.originals_of(connection, reprints.scores)
+    shown = set(reader.search(within(matching, set(originals.values())), _MOST_FOLDED).scores)
+    hidden = []
+    for reprint, original in originals.items():
+        if original in shown:
+            hidden.append(reprint)
+        shown.add(original)  # Where the original does not match, its first reprint stands in for it.
+    return matching._replace(excluded=[*matching.excluded, OneOf(fields.ID, hidden)])
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieval:
+    reader: Reader
+    connection: Connection
+    signals: Signals
+    near: Neighbours
+    pagerank_weight: float
+
+    def _scored(self, matching: Where) -> Where:
+        return matching._replace(scoring=[clause for clauses in self.signals.values() for clause in clauses])
+
+    def _fuse(self, scores: dict[int, float], top: float, reranked: Collection[int]) -> list[Ranked]:
+        linked = ranks.of(self.connection, reranked) if self.pagerank_weight and reranked else {}
+        weight = self.pagerank_weight if linked else 0.0
+        return [
+            Ranked(
+                id,
+                (1 - self.near.share) * score / (top or 1),
+                self.near.share * self.near.closeness.get(id, 0.0),
+                weight * authority(linked.get(id, 1.0)) if id in reranked else 0.0,
+            )
+            for id, score in scores.items()
+        ]
+
+    def by_relevance(self, matching: Where, limit: int) -> tuple[int, list[Ranked]]:
+        query = self._scored(matching)
+        total, scores = self.reader.search(query, max(limit, _RERANKED), count=True)
+        top = next(iter(scores.values()), 0.0)
+        first = dict(list(scores.items())[:_RERANKED])
+        near = list(self.near.closeness)[: _RERANKED if self.signals else None]
+        if total > len(first) and (others := [id for id in near if id not in first]):
+            first |= self.reader.search(within(query, others), len(others)).scores
+        ranked = self._fuse(first | scores, top, first)
+        ranked = [one if one.id in first else one._replace(vectors=0.0) for one in ranked]
+        return total, sorted(ranked, key=lambda one: -one.score)[:limit]
+
+    def by_date(self, matching: Where, limit: int) -> tuple[int, list[Ranked]]:
+        query = self._scored(matching)
+        total, best = self.reader.search(query, 1, count=True)
+        ids = self.reader.newest(matching, limit)
+        scores = self.reader.search(within(query, ids), len(ids)).scores
+        return total, self._fuse({id: scores.get(id, 0.0) for id in ids}, max(best.values(), default=0.0), ())
+
+    def shares(self, page: list[Ranked]) -> dict[int, dict[str, float]]:
+        """What each signal adds to each score."""
+        ids = [one.id for one in page]
+        raw = {
+            name: self.reader.search(within(Where(scoring=clauses), ids), len(ids)).scores
+            for name, clauses in self.signals.items()
+        }
+        explained = {}
+        for one in page:
+            whole = sum(scores.get(one.id, 0.0) for scores in raw.values()) or 1
+            explained[one.id] = {
+                name: one.keywords * scores.get(one.id, 0.0) / whole for name, scores in raw.items()
+            }
+            explained[one.id] |= {"vectors": one.vectors, "pagerank": one.pagerank}
+        return explained

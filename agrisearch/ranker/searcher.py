@@ -1,0 +1,180 @@
+"""Answers a request: reads the query, retrieves, and presents."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection
+
+from agrisearch.document import Status
+from agrisearch.errors import AgrisearchError, InputError, ModelError
+from agrisearch.index.keywords import fields
+from agrisearch.index.keywords.clauses import Clause, OneOf, Sum, Term, Where
+from agrisearch.index.keywords.follower import KeywordFollower, View
+from agrisearch.index.keywords.phrases import phrase
+from agrisearch.ontology.model import Ontology
+from agrisearch.ranker import hits, scoring
+from agrisearch.ranker.facets import facets
+from agrisearch.ranker.fusion import Neighbours, neighbours
+from agrisearch.ranker.reading import Reading, read
+from agrisearch.ranker.related import related_searches
+from agrisearch.ranker.request import Mode, Request, Sort
+from agrisearch.ranker.results import Hit, Results
+from agrisearch.ranker.retrieval import Ranked, Retrieval, fold_reprints
+from agrisearch.ranker.similar import distinctive_terms
+from agrisearch.ranker.snippets import Highlighter
+from agrisearch.ranker.spelling import speller_for
+from agrisearch.ranker.stopwords import stop_words
+from agrisearch.ranker.terms import Terms
+from agrisearch.ranker.tune import T
+from agrisearch.settings import Settings
+from agrisearch.settings.search import Weights
+from agrisearch.store import documents
+from agrisearch.store.database import Store
+
+if TYPE_CHECKING:
+    from agrisearch.index.vectors.semantic import Semantic
+
+DEEPEST_RESULT = 10_000
+
+
+@dataclass(frozen=True)
+class Searcher:
+    folder: Path
+    store: Store
+    settings: Callable[[], Settings]
+    ontology: Callable[[], Ontology]
+    keywords: KeywordFollower
+    vectors: "Callable[[], Semantic]"
+    """Called only by the modes that need vectors, as FAISS and the model are slow to load."""
+
+    def search(self, request: Request) -> Results:
+        if request.k < 1 or request.offset < 0 or request.offset + request.k > DEEPEST_RESULT:
+            raise InputError(
+                f"Ask for results between the 1st and the {DEEPEST_RESULT:,}th. Narrow the query to see others.",
+                f"只能查看第 1 至第 {DEEPEST_RESULT} 条结果。请缩小查询范围。",
+            )
+        request = replace(request, mode=Mode(request.mode))
+        ontology, weights = self.ontology(), request.weights or self.settings().search.weights
+        reading = read(request, ontology, stop_words(self.folder), weights)
+        if not reading.terms.units and not reading.constraints.required:
+            return Results(request.query)
+        near, notices = self._neighbours(request, reading, weights)
+        with self.store.read() as connection:
+            view = self.keywords.view(connection, ontology)
+            if view is None:
+                return Results(request.query, expansions=reading.expansions)
+            signals = {} if request.mode == Mode.VECTOR else scoring.signals(reading, view, weights)
+            retrieval = Retrieval(view.reader, connection, signals, near, weights.pagerank)
+            matching, total, ranked = _retrieve(request, reading, view, retrieval)
+            page = _page(request, reading, ranked[request.offset :], retrieval, ontology)
+        return Results(
+            query=request.query,
+            total=total - (len(ranked[request.offset :]) - len(page)),
+            hits=page,
+            suggestion=_suggestion(reading, view, ontology) if request.snippets else None,
+            expansions=reading.expansions,
+            related=related_searches(reading.expansions, ontology, view.reader) if request.guidance else (),
+            facets=facets(view.reader, matching, ontology) if request.facets else {},
+            notices=notices,
+        )
+
+    def _neighbours(
+        self, request: Request, reading: Reading, weights: Weights
+    ) -> tuple[Neighbours, list[AgrisearchError]]:
+        """Without its model, a hybrid search goes on and says so."""
+        only = request.mode == Mode.VECTOR
+        if not reading.terms.units or not (
+            only or (request.mode == Mode.HYBRID and self.settings().model.names)
+        ):
+            return Neighbours(), []
+        try:
+            near = neighbours(self.vectors().space(), reading, weights.vectors)
+        except ModelError as problem:
+            if only:
+                raise
+            return Neighbours(), [problem]
+        return replace(near, share=1.0) if only else near, []
+
+    def similar(self, key: str, k: int) -> list[Hit]:
+        ontology = self.ontology()
+        with self.store.read() as connection:
+            stored, view = documents.by_key(connection, key), self.keywords.view(connection, ontology)
+            if stored is None or view is None:
+                return []
+            terms = distinctive_terms(stored.document, ontology, view.reader)
+            same = OneOf(fields.ID, [stored.id, stored.reprint_of or stored.id])
+            unwanted = [same, OneOf(fields.LABELS, [fields.ARCHIVED, fields.REPRINT])]
+            scores = view.reader.search(
+                Where([Sum(terms, min(3, len(terms) or 1))], unwanted, terms), k
+            ).scores
+            page = hits.current(connection, list(scores), Status.KEPT)
+        opening = Highlighter(Terms(), (), ontology)
+        return [
+            hits.described(hits.bare_hit(one, scores[one.id], {}, ()), one.document.text, opening, ontology)
+            for one in page
+        ]
+
+
+def _admissions(request: Request, reading: Reading, view: View, near: Neighbours) -> list[Clause]:
+    """What counts as a match: the strict way, and then looser ones for a query that finds too little."""
+    if not reading.terms.units:
+        return [Where()]
+    by_vector = OneOf(fields.ID, near.admitted)
+    if request.mode == Mode.VECTOR:
+        return [by_vector]
+    strict = scoring.admission(reading.terms, reading.groups, view)
+    # A page that merely resembles a name is no result beside the pages that have it.
+    if near.admitted and not reading.is_one_name:
+        strict = Sum([strict, by_vector])
+    return [strict, Sum([strict, by_vector, scoring.admission_by_characters(reading.terms)])]
+
+
+def _retrieve(
+    request: Request, reading: Reading, view: View, retrieval: Retrieval
+) -> tuple[Where, int, list[Ranked]]:
+    by_date = request.sort == Sort.DATE or not reading.terms.units
+    order = retrieval.by_date if by_date else retrieval.by_relevance
+    *stricter, admission = _admissions(request, reading, view, retrieval.near)
+    for strict in stricter:
+        # Judged without the filters, so that a filter never brings in results that were not there before.
+        if len(view.reader.search(Where([strict]), T["few"]).scores) >= T["few"]:
+            admission = strict
+    matching = reading.constraints._replace(required=[admission, *reading.constraints.required])
+    if request.fold_reprints:
+        matching = fold_reprints(matching, view.reader, retrieval.connection)
+    return matching, *order(matching, request.offset + request.k)
+
+
+def _page(
+    request: Request, reading: Reading, ranked: list[Ranked], retrieval: Retrieval, ontology: Ontology
+) -> list[Hit]:
+    connection: Connection = retrieval.connection
+    scores = {one.id: one.score for one in ranked}
+    page = hits.current(
+        connection, list(scores), Status.ARCHIVED if reading.query.filters.archived else Status.KEPT
+    )
+    shares = retrieval.shares(ranked) if request.explain and ranked else {}
+    reprints = hits.reprints(connection, page) if request.fold_reprints else {}
+    found = [
+        hits.bare_hit(one, scores[one.id], shares.get(one.id, {}), reprints.get(one.id, ())) for one in page
+    ]
+    if not request.snippets:
+        return found
+    highlighter = Highlighter(reading.terms, reading.expansions, ontology)
+    return [
+        hits.described(hit, one.document.text, highlighter, ontology)
+        for hit, one in zip(found, page, strict=True)
+    ]
+
+
+def _suggestion(reading: Reading, view: View, ontology: Ontology) -> str | None:
+    def unknown(text: str) -> bool:
+        return not view.reader.search(phrase(text), 1).scores
+
+    terms = [Term(fields.BIGRAMS, bigram) for bigram in reading.terms.bigrams]
+    terms += (Term(fields.UNITS, unit) for unit in reading.terms.units if unit.isascii())
+    if all(view.reader.frequencies(terms)):
+        return None
+    return speller_for(ontology).suggest(reading.tokens, reading.mentions, unknown)

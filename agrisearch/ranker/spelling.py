@@ -1,0 +1,135 @@
+"""Suggestions from the ontology's names: for wrong characters, pinyin, misspelt English and beginnings."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import product
+
+from agrisearch.ontology.matching import Mention
+from agrisearch.ontology.model import Ontology
+from agrisearch.text.folding import HAN, fold
+from agrisearch.text.tokens import Tokens
+
+_HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
+_LATIN_RUN = re.compile(r"[a-z]+(?:[ '][a-z]+)*")
+_LONGEST_NAME = 10
+_SHORTEST_MISSPELLING = 6
+# Sounds that many dialects do not tell apart.
+_BLURRED = re.compile(r"(?<=[zcs])h|(?<=[aei]n)g")
+
+
+@cache
+def _sound(character: str) -> str:
+    from pypinyin import lazy_pinyin
+
+    return _BLURRED.sub("", lazy_pinyin(character)[0])
+
+
+def _sounds(text: str) -> str:
+    return " ".join(map(_sound, text))
+
+
+class Speller:
+    def __init__(self, ontology: Ontology) -> None:
+        self._ontology = ontology
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        """Folded and as written, standard names first. Imported vocabularies are too loose to suggest."""
+        local = [concept for concept in self._ontology.concepts.values() if not concept.imported]
+        names = [concept.label for concept in local] + [n for c in local for n in (*c.names, *c.shared_names)]
+        found: dict[str, str] = {}
+        for name in names:
+            found.setdefault(fold(name), name)
+        return found
+
+    @cached_property
+    def _chinese(self) -> list[str]:
+        return [name for name in self._names if _HAN_RUN.fullmatch(name)]
+
+    @cached_property
+    def _by_sound(self) -> dict[str, str]:
+        return {_sounds(name): name for name in reversed(self._chinese)}
+
+    @cached_property
+    def _by_pinyin(self) -> dict[str, str]:
+        from pypinyin import lazy_pinyin
+
+        return {_BLURRED.sub("", "".join(lazy_pinyin(name))): name for name in reversed(self._chinese)}
+
+    @cached_property
+    def _english_words(self) -> set[str]:
+        return {word for name in self._names if name.isascii() for word in re.findall("[a-z]+", name)}
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self._names)
+
+    def _homophones(
+        self, run: re.Match[str], unknown: Callable[[str], bool]
+    ) -> Iterator[tuple[int, int, str]]:
+        text = run[0]
+        for length in range(min(len(text), _LONGEST_NAME), 1, -1):
+            for start in range(len(text) - length + 1 if length > 2 else int(len(text) == 2)):
+                typed = text[start : start + length]
+                name = self._by_sound.get(_sounds(typed))
+                shared = name and sum(a == b for a, b in zip(name, typed, strict=True))
+                if name and shared and shared >= length // 2 and typed not in self._names and unknown(typed):
+                    yield run.start() + start, run.start() + start + length, name
+
+    def _respellings(
+        self, run: re.Match[str], unknown: Callable[[str], bool]
+    ) -> Iterator[tuple[int, int, str]]:
+        from rapidfuzz import distance, process
+
+        words = list(re.finditer("[a-z]+", run[0]))
+        strange = [word[0] not in self._english_words and unknown(word[0]) for word in words]
+        for first, last in sorted(product(range(len(words)), repeat=2), key=lambda pair: pair[0] - pair[1]):
+            if first <= last < first + _LONGEST_NAME and any(strange[first : last + 1]):
+                typed = "".join(word[0] for word in words[first : last + 1])
+                if len(typed) > 3 and (name := self._by_pinyin.get(_BLURRED.sub("", typed))):
+                    yield run.start() + words[first].start(), run.start() + words[last].end(), name
+        for word, is_strange in zip(words, strange, strict=True):
+            if (
+                is_strange
+                and len(word[0]) >= _SHORTEST_MISSPELLING - 1
+                and word[0][:-1] not in self._english_words
+            ):
+                choices = sorted(self._english_words)
+                if near := process.extractOne(word[0], choices, scorer=distance.OSA.distance, score_cutoff=1):
+                    yield run.start() + word.start(), run.start() + word.end(), near[0]
+
+    def suggest(
+        self, tokens: Tokens, mentions: Sequence[Mention], unknown: Callable[[str], bool]
+    ) -> str | None:
+        """The query with each part that no document has replaced by a name that sounds or looks like it."""
+        text = tokens.folded
+        found = [fix for run in _HAN_RUN.finditer(text) for fix in self._homophones(run, unknown)]
+        found += (fix for run in _LATIN_RUN.finditer(text) for fix in self._respellings(run, unknown))
+        fixes: list[tuple[int, int, str]] = []
+        for start, end, name in found:
+            inside_a_name = any(mention.start <= start and end <= mention.end for mention in mentions)
+            if not inside_a_name and all(end <= other[0] or other[1] <= start for other in fixes):
+                fixes.append((start, end, name))
+        for start, end, name in sorted(fixes, reverse=True):
+            text = text[:start] + self._names.get(name, name) + text[end:]
+        return text.replace("\t", " ") if fixes else None
+
+    def complete(self, beginning: str, limit: int) -> list[str]:
+        """Names that begin so, shortest first; for Latin letters, also names whose pinyin does."""
+        prefix = fold(beginning).strip()
+        if not prefix:
+            return []
+        names = self._sorted[
+            bisect_left(self._sorted, prefix) : bisect_left(self._sorted, prefix + "\U0010ffff")
+        ]
+        if prefix.isascii() and len(names) < limit:
+            typed = _BLURRED.sub("", prefix.replace(" ", ""))
+            names += (name for pinyin, name in self._by_pinyin.items() if pinyin.startswith(typed))
+        return [self._names[name] for name in sorted(names, key=len)[:limit]]
+
+
+@lru_cache(maxsize=2)
+def speller_for(ontology: Ontology) -> Speller:
+    return Speller(ontology)

@@ -1,0 +1,24 @@
+"""Each document's PageRank, as a multiple of the typical document's."""
+
+from collections.abc import Collection, Mapping
+
+from sqlalchemy import Connection, bindparam, delete, insert, select
+
+from agrisearch.store.tables.documents import documents, ranks
+
+_RANKS = select(ranks).where(ranks.c.document_id.in_(bindparam("ids", expanding=True)))
+
+
+def of(connection: Connection, ids: Collection[int]) -> dict[int, float]:
+    """A document outside the link graph has none."""
+    return {id: rank for id, rank in connection.execute(_RANKS, {"ids": list(ids)})}
+
+
+def replace(connection: Connection, by_id: Mapping[int, float]) -> None:
+    connection.execute(delete(ranks))
+    if by_id:
+        connection.execute(insert(ranks), [{"document_id": id, "rank": rank} for id, rank in by_id.items()])
+
+
+def ids_by_key(connection: Connection) -> dict[str, int]:
+    return {key: id for key, id in connection.execute(select(documents.c.key, documents.c.id))}
