@@ -1,5 +1,209 @@
-"""Commands."""
+"""The `ontology` commands."""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-app = typer.Typer()
+from agrisearch.cli.invocation import Invocation, command
+from agrisearch.errors import AgrisearchError, InputError, localise
+
+if TYPE_CHECKING:
+    from agrisearch.ontology.concept import Concept
+    from agrisearch.ontology.curator import Curator
+    from agrisearch.ontology.lookup import Card
+    from agrisearch.ontology.mining import Suggestion
+
+app = typer.Typer(help="Look at, check and extend the ontology.", no_args_is_help=True)
+
+_SHOWN = 20
+_SHOWN_WARNINGS = 50
+
+
+def _curator(invocation: Invocation) -> "Curator":
+    """After telling of any file that is not in use as saved."""
+    live = invocation.workspace.ontology
+    for message in (*live.problems, *live.warnings):
+        invocation.tell(str(message))
+    return invocation.workspace.curator
+
+
+def _status(concept: "Concept") -> str:
+    if not concept.legal:
+        return ""
+    if concept.legal.status == "banned":
+        return localise("banned", "禁用")
+    scope = concept.legal.forbidden_on
+    return localise("restricted", "限用") + (localise(f", forbidden on {scope}", f"，禁用于{scope}") if scope else "")
+
+
+def _card_text(card: "Card") -> str:
+    def labels(concepts: "list[Concept]") -> list[str]:
+        return [f"{it.label} ({_status(it)})" if it.legal else it.label for it in concepts]
+
+    concept = card.concept
+    heading = dict.fromkeys(filter(None, (concept.label, concept.english, concept.scientific)))
+    legal = [_status(concept), concept.legal.source, concept.legal.date] if concept.legal else []
+    rows = {
+        localise("Other names", "别名"): [name for name in concept.names if name not in heading],
+        localise("Shared names", "多义名"): list(concept.shared_names),
+        localise("Legal status", "法律状态"): list(filter(None, legal)),
+        localise("Broader", "上位"): labels(card.broader),
+        localise("Narrower", "下位"): labels(card.narrower),
+        localise("Hosts", "危害对象"): labels(card.hosts),
+        localise("Pests and diseases", "病虫害"): labels(card.afflictions),
+        localise("Caused by", "病原"): labels(card.causes),
+        localise("Controlled by", "防治"): labels(card.controls),
+        localise("Related", "相关"): labels(card.others),
+    }
+    lines = (
+        f"  {title}: {localise(', ', '、').join(items[:_SHOWN])}"
+        + (f" (+{len(items) - _SHOWN})" if len(items) > _SHOWN else "")
+        for title, items in rows.items()
+        if items
+    )
+    return "\n".join([" · ".join(heading), *lines])
+
+
+@command(app)
+def expand(invocation: Invocation, texts: Annotated[list[str], typer.Argument(metavar="TEXT...")]) -> None:
+    """Show the concepts found in each text, with their names and relations."""
+    curator = _curator(invocation)
+    for text in texts:
+        cards = curator.expand(text)
+        shown = "\n".join(map(_card_text, cards)) or localise(f"No concept in “{text}”.", f"“{text}”中没有概念。")
+        invocation.emit({"text": text, "concepts": [card.as_json() for card in cards]}, shown)
+
+
+@command(app)
+def check(
+    invocation: Invocation,
+    reason: Annotated[bool, typer.Option("--reason", help="Also run HermiT, which needs Java.")] = False,
+) -> None:
+    """Report broken files, clashing names, cycles, orphans and missing labels. An error exits with 1."""
+    findings = invocation.workspace.curator.check(reason=reason)
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        seen[finding.kind] += 1
+        if invocation.as_json or finding.is_error or seen[finding.kind] <= _SHOWN_WARNINGS:
+            level, message = "error" if finding.is_error else "warning", localise(finding.en, finding.zh)
+            invocation.emit(
+                {"level": level, "kind": finding.kind, "message": message, "iris": finding.iris},
+                f"{localise(level, '错误' if finding.is_error else '警告')} [{finding.kind}] {message}",
+            )
+    concepts = len(invocation.workspace.ontology.current().concepts)
+    errors = sum(finding.is_error for finding in findings)
+    warnings = len(findings) - errors
+    invocation.emit(
+        {"concepts": concepts, "errors": errors, "warnings": warnings},
+        localise(
+            f"Concepts: {concepts:,}. Errors: {errors}. Warnings: {warnings}.",
+            f"共 {concepts} 个概念，{errors} 个错误，{warnings} 个警告。",
+        ),
+    )
+    if errors:
+        raise typer.Exit(1)
+
+
+@command(app, "import")
+def import_files(invocation: Invocation, paths: Annotated[list[Path], typer.Argument(metavar="FILE...")]) -> None:
+    """Add a SKOS, OWL or OBO vocabulary, or a CSV or Excel sheet of terms, sources or pesticide statuses."""
+    for path in paths:
+        try:
+            imported = invocation.workspace.curator.import_file(path)
+        except AgrisearchError as error:
+            invocation.report(error)
+            continue
+        for remark in imported.remarks:
+            invocation.tell(str(remark))
+        invocation.emit(
+            {"file": imported.file, "entries": imported.entries, "remarks": list(map(str, imported.remarks))},
+            localise(
+                f"Imported {imported.entries:,} entries as ontology/{imported.file}. Delete that file to undo it.",
+                f"已导入 {imported.entries} 条，保存为 ontology/{imported.file}。删除该文件即可撤销。",
+            ),
+        )
+    _curator(invocation)
+
+
+@command(app)
+def seeds(
+    invocation: Invocation,
+    topic: Annotated[str | None, typer.Option(metavar="NAME", help="A concept, such as 水稻.")] = None,
+) -> None:
+    """List the sources that a crawl would start from, best first, and say why."""
+    picked = _curator(invocation).seeds(topic)
+    for seed in picked:
+        reason = localise(*seed.reason)
+        invocation.emit(
+            asdict(seed) | {"reason": reason}, f"{seed.score:.2f}  {seed.url}  {seed.label} ({reason})"
+        )
+    if not picked:
+        invocation.tell(
+            localise("No source fits. Add some with `ontology import`.", "没有合适的来源。请用 ontology import 添加。")
+        )
+
+
+def _suggestion_text(suggestion: "Suggestion") -> str:
+    label, count = suggestion.label, suggestion.count
+    if suggestion.kind == "query":
+        return f"{suggestion.name}: " + localise(f"found nothing (times asked: {count})", f"{count} 次搜索无结果")
+    if suggestion.kind == "name":
+        meaning = localise(f"another name for {label}?", f"{label}的别名？")
+    else:
+        meaning = localise(f"a kind of {label}?", f"{label}的一种？") if label else localise("a new term?", "新词？")
+    quotes = (f"    …{it.quote}…  {it.url or it.title}" for it in suggestion.evidence)
+    return "\n".join([f"{suggestion.name}: {meaning} " + localise(f"(pages: {count})", f"（{count} 页）"), *quotes])
+
+
+@command(app)
+def suggest(
+    invocation: Invocation,
+    limit: Annotated[int, typer.Option("-k", min=1, help="How many of each kind to list.")] = 20,
+) -> None:
+    """Mine other names, frequent unknown terms and failed queries, each with its evidence."""
+    with invocation.progress() as progress:
+        suggestions = _curator(invocation).suggest(progress)
+    seen: Counter[str] = Counter()
+    for suggestion in suggestions:
+        seen[suggestion.kind] += 1
+        if seen[suggestion.kind] <= limit:
+            evidence = [it._asdict() for it in suggestion.evidence]
+            invocation.emit(asdict(suggestion) | {"evidence": evidence}, _suggestion_text(suggestion))
+    invocation.tell(
+        localise(
+            "Decide with `agrisearch ontology accept NAME` or `agrisearch ontology reject NAME`.",
+            "请用 agrisearch ontology accept 名称 采纳，或用 agrisearch ontology reject 名称 拒绝。",
+        )
+        if suggestions
+        else localise("Nothing to suggest.", "暂无建议。")
+    )
+
+
+@command(app)
+def accept(
+    invocation: Invocation,
+    names: Annotated[list[str], typer.Argument(metavar="NAME...")],
+    name_of: Annotated[str | None, typer.Option(metavar="CONCEPT", help="As another name of this.")] = None,
+    under: Annotated[str | None, typer.Option(metavar="CONCEPT", help="As a new concept under this.")] = None,
+) -> None:
+    """Add suggested names, or any others, to ontology/added.ttl."""
+    if name_of and under:
+        raise InputError("Give --name-of or --under, not both.", "--name-of 和 --under 只能选一个。")
+    curator = _curator(invocation)
+    for name in names:
+        try:
+            card = curator.describe(curator.accept(name, name_of=name_of, under=under).iri)
+            invocation.emit(card.as_json(), _card_text(card))
+        except InputError as error:
+            invocation.report(error)
+
+
+@command(app)
+def reject(invocation: Invocation, names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> None:
+    """Never suggest these names again."""
+    for name in names:
+        invocation.workspace.curator.reject(name)
+        invocation.emit({"rejected": name}, localise(f"Rejected {name}.", f"已拒绝{name}。"))

@@ -1,7 +1,6 @@
 """Install the bundled modules in a workspace, and refresh them after an upgrade."""
 
 import io
-import time
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -10,12 +9,11 @@ from pathlib import Path
 
 from agrisearch.errors import OntologyError
 from agrisearch.files.writing import write_whole
-from agrisearch.ontology.folder import BUNDLED, CATALOG, OWN_FILE
+from agrisearch.ontology.folder import ADDED_FILE, BUNDLED, CATALOG, OWN_FILE, save_copy
 
 SHIPPED = Path(__file__).parent.parent / "data" / "ontology"
 _RECORD = ".installed.zip"
 """The modules as last shipped, which tells a user's edit from an upgrade."""
-_SAVED = ".before-upgrade"
 
 _OWN_TEXT = """\
 @prefix : <https://agrisearch.example/ontology#> .
@@ -26,11 +24,13 @@ _OWN_TEXT = """\
 <https://agrisearch.example/ontology/own> a owl:Ontology ;
   rdfs:comment "您自己的名称和概念。请用 Protégé 打开本文件；升级不会改动它。"@zh ,
     "Your own names and concepts. Open this file in Protégé; no upgrade changes it."@en ;
-  owl:imports <https://agrisearch.example/ontology/all> .
+  owl:imports <https://agrisearch.example/ontology/all> , <https://agrisearch.example/ontology/added> .
 
 # Another name for a concept:  :马铃薯 skos:altLabel "洋番芋"@zh .
 # Switch a name off:           :马铃薯 :switchedOffName "山药蛋"@zh .
 """
+_ADDED_IRI = "https://agrisearch.example/ontology/added"
+_ADDED_TEXT = f"<{_ADDED_IRI}> a <http://www.w3.org/2002/07/owl#Ontology> .\n"
 
 
 def _is_current(record: Path, shipped: Mapping[str, bytes]) -> bool:
@@ -65,10 +65,8 @@ def _refresh(path: Path, old: bytes, new: bytes) -> None:
     if present not in (old, new) and path.name != CATALOG:
         from agrisearch.ontology.merging import merge
 
-        saved = path.parent.parent / _SAVED / f"{path.name}.{time.strftime('%Y%m%d-%H%M%S')}.bak"
-        saved.parent.mkdir(exist_ok=True)
-        write_whole(saved, present)
         new = merge(path.name, old, present, new)
+        save_copy(path.parent.parent, path.name, present)
     if new:
         write_whole(path, new)
     else:
@@ -82,6 +80,7 @@ def _write_catalog(path: Path, shipped: bytes) -> None:
     catalog = ElementTree.fromstring(shipped)
     for entry in catalog:
         entry.set("uri", f"{BUNDLED}/{entry.get('uri')}")
+    ElementTree.SubElement(catalog, catalog[0].tag, name=_ADDED_IRI, uri=ADDED_FILE)
     if path.exists():
         present = ElementTree.fromstring(path.read_bytes())
         known = {entry.get("name") for entry in present.iter()}
@@ -99,8 +98,9 @@ def install(folder: Path) -> None:
         return
     installed = _read_record(folder / _RECORD)
     folder.mkdir(parents=True, exist_ok=True)
-    if not installed and not (folder / OWN_FILE).exists():
-        write_whole(folder / OWN_FILE, _OWN_TEXT.encode("utf-8"))
+    for name, text in ((OWN_FILE, _OWN_TEXT), (ADDED_FILE, _ADDED_TEXT)):
+        if not installed and not (folder / name).exists():
+            write_whole(folder / name, text.encode("utf-8"))
     recorded = dict(shipped)
     for name in sorted(installed.keys() | shipped.keys()):
         old, new = installed.get(name, b""), shipped.get(name, b"")

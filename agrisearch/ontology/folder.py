@@ -1,10 +1,13 @@
 """What lies where in a workspace's ontology folder."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+
+from agrisearch.files.writing import write_whole
 
 OWN_FILE = "my-ontology.ttl"
 ADDED_FILE = "added.ttl"
@@ -12,6 +15,7 @@ CATALOG = "catalog-v001.xml"
 BUNDLED = "bundled"
 IMPORTED = "imported"
 SHEETS = "sheets"
+_REPLACED = ".replaced"
 
 ENDINGS = (".owl", ".ttl", ".rdf", ".rdfs", ".owx", ".ofn", ".omn", ".obo", ".jsonld", ".nt", ".n3", ".skos")
 """A file with another ending is loaded only if its content is an ontology."""
@@ -30,6 +34,12 @@ def is_ignored(name: str) -> bool:
 
 def is_imported(name: str) -> bool:
     return name.startswith(IMPORTED + "/")
+
+
+def save_copy(folder: Path, name: str, data: bytes) -> None:
+    """Keep a file that is about to be replaced."""
+    (folder / _REPLACED).mkdir(exist_ok=True)
+    write_whole(folder / _REPLACED / f"{name}.{time.time_ns()}.bak", data)
 
 
 def _walk(folder: Path, prefix: str) -> Iterator[tuple[str, Stamp]]:

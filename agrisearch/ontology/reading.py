@@ -41,7 +41,7 @@ _RELATIONS = {
 }
 _RELATION_NAMED = {name: relation for relation, names in _RELATIONS.items() for name in names}
 _HAS_HAN = re.compile(f"[{HAN}]")
-_LONGEST_NAME = 200
+LONGEST_NAME = 200
 
 
 def _relation(property_iri: str) -> Relation:
@@ -104,7 +104,7 @@ class _Reader:
     def _read_name(self, iri: str, predicate: str, literal: Literal) -> None:
         name, tag = " ".join(literal.value.split()), (literal.language or "").lower()
         language = tag.partition("-")[0]
-        if language not in ("", "zh", "en", "la") or len(name) > _LONGEST_NAME:
+        if language not in ("", "zh", "en", "la") or len(name) > LONGEST_NAME:
             return
         if predicate in _NAMES:
             self._note(iri, _NAMES[predicate], name)

@@ -72,7 +72,7 @@ def _plain_xml(text: str) -> str:
 
 
 def _rdf(text: str, form: RdfFormat) -> list[Quad]:
-    return list(pyoxigraph.parse(text, form, base_iri=_BASE, lenient=form == RdfFormat.RDF_XML))
+    return list(pyoxigraph.parse(text, form, base_iri=_BASE, rename_blank_nodes=True, lenient=form == RdfFormat.RDF_XML))
 
 
 def _owl(text: str, serialisation: str) -> list[Quad]:

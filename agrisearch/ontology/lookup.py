@@ -1,0 +1,112 @@
+"""From what a person typed to concepts, and from a concept to its card."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from agrisearch.errors import InputError
+from agrisearch.ontology.concept import Concept, Relation
+from agrisearch.ontology.matching import matcher_for
+from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.names import name_key
+from agrisearch.text.tokens import Tokens
+
+_NEAR_NAMES = 5
+_SHOWN_LENGTH = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """A concept with its neighbours. Causes and controls are its own, never those of its kind."""
+
+    concept: Concept
+    broader: list[Concept]
+    narrower: list[Concept]
+    hosts: list[Concept]
+    afflictions: list[Concept]
+    """The pests and diseases of a crop or animal."""
+    causes: list[Concept]
+    controls: list[Concept]
+    """Never a banned substance. A restricted one carries its status."""
+    others: list[Concept]
+    """What it causes or controls, and what is related in any other way."""
+
+    def as_json(self) -> dict[str, Any]:
+        concept = self.concept
+        relations = {
+            "hosts": self.hosts,
+            "causes": self.causes,
+            "controls": self.controls,
+            "afflictions": self.afflictions,
+        }
+        related = [other for group in (*relations.values(), self.others) for other in group]
+        groups = {"broader": self.broader, "narrower": self.narrower, "related": related, **relations}
+        return {
+            "iri": concept.iri,
+            "label": concept.label,
+            "english": concept.english,
+            "scientific": concept.scientific,
+            "names": [*concept.names, *concept.shared_names],
+            "shared_names": list(concept.shared_names),
+            **{key: list(dict.fromkeys(other.label for other in group)) for key, group in groups.items()},
+            "legal": concept.legal and asdict(concept.legal),
+        }
+
+
+def describe(ontology: Ontology, iri: str) -> Card:
+    def concepts(iris: Iterable[str]) -> list[Concept]:
+        return [ontology.concepts[other] for other in dict.fromkeys(iris)]
+
+    concept, referrers = ontology.concepts[iri], ontology.referrers(iri)
+    others = [other for kind, other in referrers if kind != Relation.AFFECTS]
+    return Card(
+        concept,
+        broader=concepts(concept.broader),
+        narrower=concepts(ontology.narrower(iri)),
+        hosts=concepts(concept.targets(Relation.AFFECTS)),
+        afflictions=concepts(other for kind, other in referrers if kind == Relation.AFFECTS),
+        causes=concepts(concept.targets(Relation.CAUSED_BY)),
+        controls=concepts(concept.targets(Relation.CONTROLLED_BY)),
+        others=concepts(concept.targets(Relation.RELATED) + others),
+    )
+
+
+def mentioned(ontology: Ontology, text: str) -> list[Sequence[str]]:
+    """The senses of each name in the text."""
+    if whole := ontology.senses.get(name_key(text)):
+        return [whole]
+    return [mention.senses for mention in matcher_for(ontology).find(Tokens(text))]
+
+
+def unknown_name(ontology: Ontology, name: str) -> InputError:
+    from rapidfuzz import fuzz, process
+
+    name = name[:_SHOWN_LENGTH]
+    found = process.extract(name_key(name), list(ontology.senses), scorer=fuzz.ratio, score_cutoff=50)
+    labels = dict.fromkeys(ontology.concepts[ontology.senses[key][0]].label for key, _, _ in found)
+    if near := list(labels)[:_NEAR_NAMES]:
+        return InputError(
+            f"The ontology has no concept named “{name}”. Did you mean {', '.join(near)}?",
+            f"本体中没有名为“{name}”的概念。您要找的是不是{'、'.join(near)}？",
+        )
+    return InputError(
+        f"The ontology has no concept named “{name}”. Try a broader name, such as 水稻 or 蔬菜.",
+        f"本体中没有名为“{name}”的概念。请换一个更宽泛的名称，如水稻、蔬菜。",
+    )
+
+
+def one_concept(ontology: Ontology, name: str) -> Concept:
+    """By IRI, or by a name that means one concept or is the standard name of one."""
+    if name in ontology.concepts:
+        return ontology.concepts[name]
+    found = ontology.named(name)
+    found = [concept for concept in found if name_key(concept.label) == name_key(name)] or found
+    if not found:
+        raise unknown_name(ontology, name)
+    if len(found) > 1:
+        labels = [concept.label for concept in found]
+        raise InputError(
+            f"“{name}” may mean {' or '.join(labels)}. Give one of those names.",
+            f"“{name}”可能指{'或'.join(labels)}。请改用其中一个名称。",
+        )
+    return found[0]
