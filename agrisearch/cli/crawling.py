@@ -1,5 +1,124 @@
-"""Commands."""
+"""Crawling, and what the crawls have learnt of sites."""
+
+import datetime
+from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
+from agrisearch.cli.invocation import Invocation, command
+from agrisearch.crawler.plan import CrawlPlan, CrawlReport, RunState, Strategy
+from agrisearch.crawler.reasons import Reason
+from agrisearch.errors import AgrisearchError, localise
+
 app = typer.Typer()
+
+
+def _when(timestamp: float | None) -> str:
+    return f"{datetime.datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}" if timestamp else "-"
+
+
+def _summary(report: CrawlReport) -> str:
+    return localise(
+        f"{report.requests} requests, {report.kept} documents kept, {report.queued} pages left in the queue.",
+        f"请求 {report.requests} 次，收录 {report.kept} 篇，队列中还有 {report.queued} 页。",
+    )
+
+
+@command(app)
+def crawl(
+    invocation: Invocation,
+    urls: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[URL]...", help="Where to start. With none, the ontology picks the seeds."),
+    ] = None,
+    topic: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A concept, such as 水稻, that steers the crawl.")
+    ] = None,
+    max_pages: Annotated[
+        int | None, typer.Option(metavar="N", help="Stop after N requests, robots.txt aside.")
+    ] = None,
+    strategy: Annotated[Strategy, typer.Option(help="The order of the links.")] = Strategy.BEST_FIRST,
+    delay: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="The wait between requests to a site.")
+    ] = None,
+    same_site: Annotated[bool, typer.Option("--same-site", help="Stay on the seeds' sites.")] = False,
+    allow_private: Annotated[
+        bool, typer.Option("--allow-private", help="Follow links to private addresses too.")
+    ] = False,
+    recheck: Annotated[bool, typer.Option("--recheck", help="Fetch known pages again, due or not.")] = False,
+    no_vectors: Annotated[bool, typer.Option("--no-vectors", help="Leave embedding for later.")] = False,
+    announced: Annotated[int | None, typer.Option(hidden=True)] = None,
+) -> None:
+    """Crawl sites for pages on farming, and index them. Run it again to go on, or to fetch what is due."""
+    plan = CrawlPlan(urls or (), topic, max_pages, strategy, delay, same_site, allow_private, recheck)
+    workspace = invocation.workspace
+    with invocation.progress() as progress:
+        if announced is None:
+            report = workspace.crawl(plan, vectors=not no_vectors, progress=progress)
+        else:
+            report = workspace.crawler.carry_out(announced, progress)
+            workspace.index(vectors=not no_vectors, progress=progress)
+    counts = [f"{report.counts[reason]:>7}  {reason.label()}" for reason in Reason if reason in report.counts]
+    invocation.emit(report.to_json(), "\n".join([_summary(report), *counts]))
+    for warning in report.warnings:
+        invocation.tell(str(warning))
+    if report.state == RunState.FAILED:
+        invocation.report(AgrisearchError("The crawl reached none of its seeds.", "所有起始网址都未能抓取。"))
+
+
+@command(app)
+def crawls(
+    invocation: Invocation,
+    stop: Annotated[bool, typer.Option("--stop", help="Stop those under way, on any machine.")] = False,
+    forget: Annotated[
+        int | None, typer.Option(metavar="ID", help="Take that crawl's seeds off the schedule.")
+    ] = None,
+) -> None:
+    """List the recent crawls."""
+    crawler = invocation.workspace.crawler
+    if stop:
+        count = crawler.stop()
+        invocation.tell(localise(f"Crawls asked to stop: {count}.", f"已要求 {count} 个抓取任务停止。"))
+    if forget is not None:
+        crawler.forget(forget)
+    for run in crawler.runs():
+        seeds = (
+            " ".join(run.plan.urls) or run.plan.topic or localise("the ontology's sources", "本体中的信息源")
+        )
+        invocation.emit(
+            {"id": run.id, "plan": run.plan.to_json(), "started_at": run.started_at, **run.report.to_json()},
+            f"{run.id:>4}  {_when(run.started_at)}  {run.state.label()}  {seeds}\n"
+            f"      {_summary(run.report)}",
+        )
+
+
+@command(app)
+def sites(
+    invocation: Invocation,
+    proposed: Annotated[
+        bool, typer.Option("--proposed", help="List sites that the link graph proposes as new sources.")
+    ] = False,
+) -> None:
+    """Show the health of each crawled site."""
+    crawler = invocation.workspace.crawler
+    if proposed:
+        rows = [
+            (asdict(source), f"{source.authority:.2f}  {source.url}  {source.label}")
+            for source in crawler.proposed_sources()
+        ]
+    else:
+        line = localise(
+            "{}: {}; {} kept, {} queued, last success {}", "{}：{}；已收录 {}，待抓取 {}，上次成功 {}"
+        )
+        rows = [
+            (
+                site.to_json(),
+                line.format(site.site, site.summary(), site.kept, site.queued, _when(site.last_success)),
+            )
+            for site in crawler.sites()
+        ]
+    for value, text in rows:
+        invocation.emit(value, text)
+    if not rows:
+        invocation.tell(localise("None yet. Crawl some more sites first.", "暂时没有。请先抓取更多网站。"))

@@ -63,7 +63,9 @@ class RunState(StrEnum):
         return self in (RunState.STARTING, RunState.RUNNING)
 
     def label(self, language: Language | None = None) -> str:
-        chinese = dict(zip(RunState, ("启动中", "抓取中", "已完成", "已停止", "失败", "意外中断"), strict=True))
+        chinese = dict(
+            zip(RunState, ("启动中", "抓取中", "已完成", "已停止", "失败", "意外中断"), strict=True)
+        )
         return localise(self.value, chinese[self], language)
 
 

@@ -95,7 +95,9 @@ def turn(store: Store) -> Iterator[Connection]:
 
 def by_keys(connection: Connection, keys: Iterable[str]) -> dict[str, Entry]:
     return {
-        row[0]: Entry(*row) for batch in batches(keys) for row in connection.execute(_BY_KEYS, {"keys": batch})
+        row[0]: Entry(*row)
+        for batch in batches(keys)
+        for row in connection.execute(_BY_KEYS, {"keys": batch})
     }
 
 
@@ -104,8 +106,8 @@ def best(connection: Connection, site: str) -> Entry | None:
     return Entry(*row) if row else None
 
 
-def with_digest(connection: Connection, digest: int) -> str | None:
-    return connection.scalar(_TWIN, {"digest": digest})
+def has_digest(connection: Connection, digest: int) -> bool:
+    return connection.scalar(_TWIN, {"digest": digest}) is not None
 
 
 def _row(entry: Entry) -> dict[str, object]:

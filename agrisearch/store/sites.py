@@ -41,7 +41,9 @@ _TOP_PRIORITY = select(func.max(frontier.c.priority)).where(frontier.c.site == s
 _WAITING = select(sites, _TOP_PRIORITY).where(_NAMED)
 _LEASE = (
     update(sites)
-    .where(sites.c.name == bindparam("site"), sites.c.leased_by.is_(None), sites.c.next_at <= bindparam("now"))
+    .where(
+        sites.c.name == bindparam("site"), sites.c.leased_by.is_(None), sites.c.next_at <= bindparam("now")
+    )
     .values(leased_by=bindparam("run"))
     .returning(sites)
 )
@@ -65,7 +67,7 @@ def visited(connection: Connection) -> list[Site]:
 def waiting(connection: Connection, names: Iterable[str]) -> list[tuple[Site, float]]:
     """Those with a queued page, each with its highest priority."""
     rows = (row for batch in batches(names) for row in connection.execute(_WAITING, {"names": batch}))
-    return [(Site(*row[:-1]), row[-1]) for row in rows if row[-1] is not None]
+    return [(Site(*values), best) for *values, best in rows if best is not None]
 
 
 def lease(connection: Connection, name: str, run: int, now: float) -> Site | None:

@@ -1,0 +1,188 @@
+"""Which of a page's links join the frontier, and where in its order."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from sqlalchemy import Connection
+
+from agrisearch.crawler.addresses import LONGEST_URL, section_of, site_of, twins
+from agrisearch.crawler.plan import Strategy
+from agrisearch.crawler.reasons import Reason
+from agrisearch.crawler.runs import Run
+from agrisearch.crawler.scope import Scope
+from agrisearch.crawler.scoring import ON_TOPIC, URGENT, Scorer
+from agrisearch.crawler.traps import MOST_REDIRECTS, is_calendar, is_number, is_title
+from agrisearch.extract.page import Link, LinkKind
+from agrisearch.files.urls import tidy_url
+from agrisearch.store import frontier, sites
+from agrisearch.store.frontier import Entry
+from agrisearch.store.sites import SiteLink
+
+_NO_TEXT = re.compile(
+    r"\.(?:jpe?g|png|gif|bmp|webp|svg|ico|tiff?|mp[34]|wm[av]|avi|flv|mov|mpe?g|rm(?:vb)?|swf|wav"
+    r"|zip|rar|7z|iso|exe|msi|apk|dmg|css|js|pptx?)$",
+    re.IGNORECASE,
+)
+# An off-topic list is paged through for ten pages a step.
+_PAGING_STEP = 0.1
+# Among equals, links are taken in the page's order, which on a list is newest first.
+_PLACE_STEP = 1e-5
+
+
+@dataclass(slots=True)
+class Leads:
+    """A page's links, scored before the store is locked."""
+
+    entries: dict[str, Entry] = field(default_factory=dict)
+    refused: dict[str, Reason] = field(default_factory=dict)
+    edges: dict[str, bool] = field(default_factory=dict)
+    """For PageRank: whether every link to the key is navigation."""
+    site_links: dict[str, SiteLink] = field(default_factory=dict)
+    changed_at: dict[str, float] = field(default_factory=dict)
+
+
+class Follower:
+    def __init__(self, run: Run, scope: Scope, scorer: Scorer) -> None:
+        self._run, self._scope, self._scorer = run, scope, scorer
+        self._counted: set[str] = set()
+
+    def leads(
+        self,
+        parent: Entry,
+        links: Sequence[Link],
+        relevance: float,
+        kept: bool,
+        changed_at: Mapping[str, float],
+    ) -> Leads:
+        leads = Leads()
+        for place, link in enumerate(links):
+            key, site = tidy_url(link.url), site_of(link.url)
+            if site is None or key == parent.key or len(key) > LONGEST_URL:
+                continue
+            if _NO_TEXT.search(urlsplit(link.url).path):
+                continue
+            leads.edges[key] = link.navigation and leads.edges.get(key, True)
+            entry = self._child(
+                parent, Entry(key, link.url, site, section_of(link.url)), link, relevance, kept
+            )
+            entry.evidence -= _PLACE_STEP * place
+            if reason := self._refusal(entry):
+                leads.refused[key] = reason
+                continue
+            if key not in leads.entries or _merit(entry) > _merit(leads.entries[key]):
+                leads.entries[key] = entry
+            if link.url in changed_at:
+                leads.changed_at[key] = changed_at[link.url]
+            if site != parent.site:
+                weight = max(self._scorer.text(entry.anchor), entry.inherited / 2)
+                if site not in leads.site_links or weight > leads.site_links[site].weight:
+                    leads.site_links[site] = SiteLink(parent.site, site, weight, link.url, entry.anchor)
+        return leads
+
+    def _child(self, parent: Entry, entry: Entry, link: Link, relevance: float, kept: bool) -> Entry:
+        entry.steering = self._scorer.steering
+        if link.kind == LinkKind.REDIRECT:
+            for name in ("anchor", "depth", "tunnel", "vouched", "inherited"):
+                setattr(entry, name, getattr(parent, name))
+            entry.hops = parent.hops + 1
+        else:
+            entry.anchor = "".join(filter(str.isprintable, link.anchor[:200]))
+            entry.vouched = kept and link.kind == LinkKind.ATTACHMENT
+            same_level = entry.vouched or (link.kind == LinkKind.PAGING and parent.result != Reason.KEPT)
+            entry.depth = max(parent.depth, 1) if same_level else parent.depth + 1
+            entry.inherited = self._scorer.inheritance(parent, relevance, link)
+            entry.tunnel = self._tunnel(parent, entry, link, kept or relevance >= ON_TOPIC)
+        entry.evidence = self._scorer.evidence(entry)
+        return entry
+
+    def _tunnel(self, parent: Entry, entry: Entry, link: Link, on_topic: bool) -> float:
+        if is_calendar(link) and not entry.vouched:
+            return parent.tunnel + 1  # Even a farming calendar has no last page.
+        strategy = self._scorer.strategy
+        if on_topic or strategy == Strategy.BREADTH_FIRST:
+            return parent.tunnel if is_number(link.anchor) else 0.0
+        if (
+            strategy == Strategy.BEST_FIRST
+            and is_title(link.anchor)
+            and self._scorer.text(link.anchor) >= ON_TOPIC
+        ):
+            return 0.0
+        if link.kind == LinkKind.PAGING:
+            return parent.tunnel + _PAGING_STEP
+        return parent.tunnel + (1 if entry.site in twins(parent.site) else 2)
+
+    def _refusal(self, entry: Entry) -> Reason | None:
+        settings = self._scope.settings
+        if not self._scope.admits(entry.url, seed=entry.depth == 0):
+            return Reason.DENIED
+        if entry.hops > MOST_REDIRECTS:
+            return Reason.REDIRECT_LOOP
+        if entry.depth > settings.max_depth and not entry.vouched:
+            return Reason.TOO_DEEP
+        return Reason.TOO_FAR if entry.tunnel > settings.tunnel else None
+
+    def queue(self, connection: Connection, leads: Leads) -> list[Entry]:
+        """Add the new entries and strengthen the known ones. Returns the new."""
+        known = frontier.by_keys(connection, [*leads.entries, *leads.refused])
+        new = [entry for key, entry in leads.entries.items() if key not in known]
+        changed = [
+            known[key]
+            for key, entry in leads.entries.items()
+            if key in known and self._merge(known[key], entry, leads.changed_at.get(key, 0))
+        ]
+        self.prioritise(connection, [entry for entry in new + changed if entry.fetched_at is None])
+        sites.add(connection, {entry.site for entry in new})
+        sites.add_links(connection, list(leads.site_links.values()))
+        frontier.add(connection, new)
+        frontier.save(connection, changed)
+        passed_over = {key: why for key, why in leads.refused.items() if key not in known | leads.entries}
+        if self._scope.plan.same_site:
+            # They stay queued for a wider crawl, which would not fetch this page again to find them.
+            passed_over |= {
+                entry.key: Reason.OFF_SITE for entry in new if entry.site not in self._scope.sites
+            }
+        else:
+            self._scope.sites.update(leads.site_links)
+        self._run.counts.update(why for key, why in passed_over.items() if key not in self._counted)
+        self._counted.update(passed_over)
+        return new
+
+    def _merge(self, known: Entry, found: Entry, changed_at: float) -> bool:
+        """Give a known entry what a new link to it adds. True if that is anything."""
+        before = known.depth, known.tunnel, known.vouched, known.evidence, known.priority
+        if known.fetched_at is None:
+            if _merit(found) > _merit(known):
+                known.anchor, known.inherited, known.evidence = found.anchor, found.inherited, found.evidence
+        elif found.depth == 0 and known.fetched_at < self._run.since:
+            known.url, known.hops, known.priority, known.etag, known.modified = (
+                found.url,
+                found.hops,
+                URGENT,
+                None,
+                None,
+            )
+        elif found.vouched and not known.vouched and known.result == Reason.REJECTED:
+            known.anchor, known.priority, known.etag, known.modified = (
+                found.anchor,
+                found.evidence,
+                None,
+                None,
+            )
+        elif known.fetched_at < min(changed_at, self._run.since) and known.priority is None:
+            known.priority = known.evidence
+        known.depth, known.tunnel = min(known.depth, found.depth), min(known.tunnel, found.tunnel)
+        known.vouched |= found.vouched
+        return before != (known.depth, known.tunnel, known.vouched, known.evidence, known.priority)
+
+    def prioritise(self, connection: Connection, entries: Iterable[Entry]) -> None:
+        entries = list(entries)
+        found = frontier.sections_named(connection, self._scorer.steering, {e.section for e in entries})
+        for entry in entries:
+            entry.priority = entry.evidence + found[entry.section].bias
+
+
+def _merit(entry: Entry) -> tuple[bool, bool, float]:
+    """Of two links to a page, one with its title says more than one that says 详细."""
+    return entry.evidence > URGENT / 2 or entry.vouched, is_title(entry.anchor), entry.evidence

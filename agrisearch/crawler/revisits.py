@@ -1,0 +1,65 @@
+"""When to come back: to a page, by how often it changes, and to a site, by how it has been answering."""
+
+from agrisearch.crawler.exchange import Reply
+from agrisearch.crawler.reasons import PASSING, SITE_TROUBLE, Reason
+from agrisearch.crawler.scoring import LAST
+from agrisearch.store.frontier import Entry
+from agrisearch.store.sites import Site
+
+HOUR, DAY = 3600.0, 86400.0
+
+# The first, shortest and longest interval, and the priority when due.
+_FRONT_LIST = DAY, 6 * HOUR, 2 * DAY, 9.0
+_OTHER_LIST = DAY, DAY, 30 * DAY, 1.0
+_KEPT = 30 * DAY, DAY, 365 * DAY, 2.0
+_OTHER = 30 * DAY, 30 * DAY, 365 * DAY, -5.0
+# A daily crawl must find yesterday's pages due, though it comes to them a little sooner.
+_EARLY = 0.8
+_FIREWALL = frozenset({Reason.CHALLENGE, Reason.THROTTLED})
+_MOST_FAILURES = {Reason.PRIVATE: 1, Reason.CERTIFICATE: 1, Reason.CHALLENGE: 3}
+
+
+def after_reading(entry: Entry, now: float, *, changed: bool, front: bool | None) -> None:
+    """`front` marks a list where news on the topic appears. None: as it was last time."""
+    if entry.result in (Reason.LIST, Reason.REDIRECT):
+        front = entry.evidence == _FRONT_LIST[-1] if front is None else front
+        first, shortest, longest, entry.evidence = _FRONT_LIST if front else _OTHER_LIST
+    else:
+        first, shortest, longest, entry.evidence = _KEPT if entry.result == Reason.KEPT else _OTHER
+    interval = first if entry.interval is None else entry.interval * (0.5 if changed else 1.5)
+    entry.interval = min(max(interval, shortest), longest)
+    entry.problem, entry.detail, entry.failures = None, "", 0
+    entry.fetched_at, entry.succeeded_at, entry.priority = now, now, None
+    entry.due_at = now + _EARLY * entry.interval
+
+
+def after_failure(entry: Entry, now: float, reason: Reason, detail: str) -> None:
+    """Trouble that may pass is tried again at this crawl's end, then in the next, then ever more rarely."""
+    entry.problem, entry.detail, entry.fetched_at = reason, detail, now
+    entry.failures += 1
+    entry.priority = LAST if reason in PASSING and entry.failures == 1 else None
+    entry.evidence = min(entry.evidence, 0.0)
+    if reason in SITE_TROUBLE:
+        pause = 0 if entry.failures <= 2 else HOUR * 2 ** min(entry.failures, 10)
+    else:
+        pause = _EARLY * DAY * 2 ** min(entry.failures - 1, 8)
+        entry.etag = entry.modified = entry.digest = None
+    entry.due_at = now + pause
+
+
+def rest(site: Site, now: float, reason: Reason | None, reply: Reply) -> None:
+    """Set the time of the site's next request, and bring its health record up to date."""
+    pause = 0.0
+    if reason in SITE_TROUBLE:
+        site.failures += 1
+        site.failed_at, site.problem, site.detail = now, reason, reply.detail
+        pause = min(2.0 ** min(site.failures, 12), HOUR) if reason in _FIREWALL else min(site.failures, 5)
+        pause = 0 if reason == Reason.PRIVATE else max(pause, min(reply.retry_after, DAY))
+    elif reason:
+        site.failures, site.succeeded_at = 0, now
+    site.next_at = now + max(site.delay, pause)
+
+
+def hopeless(site: Site, *, at_robots: bool) -> bool:
+    """Whether to leave the site for the next crawl."""
+    return site.failures >= _MOST_FAILURES.get(Reason(site.problem or Reason.TIMEOUT), 2 if at_robots else 8)
