@@ -1,0 +1,101 @@
+"""The background jobs that keep state between their turns."""
+
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+
+from agrisearch.errors import ModelError, SearchIndexError
+from agrisearch.ontology.model import Ontology
+from agrisearch.settings.model import ModelSettings
+from agrisearch.store import embeddings, query_log
+from agrisearch.workspace import Workspace
+
+_MOST_UNWRITTEN_QUERIES = 10_000
+_LONGEST_LOGGED_QUERY = 200
+_MODEL_RETRY_SECONDS = 3600
+_SAMPLE_QUERY = "水稻病虫害防治"
+
+
+class QueryLog:
+    """Holds queries until they can be written, so that a search never waits for the store's writer."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._unwritten: deque[tuple[str, int]] = deque(maxlen=_MOST_UNWRITTEN_QUERIES)
+
+    def add(self, text: str, total: int) -> None:
+        text = " ".join(text.replace("\0", " ").split())[:_LONGEST_LOGGED_QUERY]
+        if text and self._workspace.settings().search.log_queries:
+            self._unwritten.append((text, total))
+
+    def write(self) -> None:
+        if self._unwritten:
+            with self._workspace.store.write() as connection:
+                query_log.record(connection, [self._unwritten.popleft() for _ in range(len(self._unwritten))])
+
+
+class WarmUp:
+    """Notices an edit of the ontology, and builds its matcher and speller before a visitor needs them."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._warm: Ontology | None = None
+
+    def __call__(self) -> None:
+        if (ontology := self._workspace.ontology.current()) is not self._warm:
+            self._warm = ontology
+            with suppress(SearchIndexError):  # The keyword job mends that.
+                self._workspace.search(_SAMPLE_QUERY, mode="ontology", facets=True, guidance=True)
+            self._workspace.complete(_SAMPLE_QUERY)
+
+
+def follow_keywords(workspace: Workspace) -> None:
+    """Index what has arrived, tag again what an edit touches, and rebuild an index that will not open."""
+    try:
+        with workspace.store.read() as connection:
+            workspace.keywords.view(connection, workspace.ontology.current())
+        due = workspace.keywords.is_behind()
+    except SearchIndexError:
+        due = True
+    if due:
+        workspace.keywords.update(wait=False)
+
+
+class Embedding:
+    """Embeds what waits on one core, and keeps this process's FAISS index in step."""
+
+    def __init__(self, workspace: Workspace, stopping: threading.Event) -> None:
+        self._workspace, self._stopping = workspace, stopping
+        self._tried: ModelSettings | None = None
+        self._retry_at = 0.0
+
+    def __call__(self) -> None:
+        workspace, settings = self._workspace, self._workspace.settings().model
+        if not settings.names:
+            self._tried = workspace.model_problem = None
+            return
+        if settings != self._tried or self._is_due():
+            try:
+                self._embed(settings)
+                workspace.model_problem = None
+            except ModelError as problem:
+                workspace.model_problem = problem
+                self._retry_at = time.monotonic() + _MODEL_RETRY_SECONDS
+            self._tried = settings
+        with suppress(ModelError):  # Another process may have made vectors, whether or not this one can.
+            follower = workspace.vectors.space().follower
+            follower.catch_up()
+            follower.checkpoint()
+
+    def _is_due(self) -> bool:
+        if self._workspace.model_problem:  # Looking for a hub that is out of reach is slow.
+            return time.monotonic() >= self._retry_at
+        with self._workspace.store.read() as connection:
+            return embeddings.has_work(connection)
+
+    def _embed(self, settings: ModelSettings) -> None:
+        for _ in self._workspace.vectors.steps(threads=1):
+            if self._stopping.is_set() or self._workspace.settings().model != settings:
+                return
+        _ = self._workspace.vectors.space().encoder  # Loaded before a visitor needs it.

@@ -1,0 +1,1 @@
+"""Looking after a workspace: backups, exports and the console's secret."""
