@@ -56,9 +56,7 @@ def report(answers: Path, show_misses: bool) -> None:
             checks[name].append(right)
         scores.append(f1(document.text, row["text"]))
         if show_misses and (scores[-1] < 0.9 or not all(passed.values())):
-            print(
-                f"  {row['file']} F1 {scores[-1]:.2f} {page.kind} {document.date} ({row.get('date')}) {document.title}"
-            )
+            print(row["file"], f"{scores[-1]:.2f}", page.kind, document.date, row.get("date"), document.title)
     times = [1000 * seconds for *_, seconds in results]
     counts = ", ".join(f"{name} {sum(right)} of {len(right)}" for name, right in checks.items() if right)
     print(

@@ -19,6 +19,7 @@ _FORMS = [
     r"(?:^|(?<=[时時][间間][:：])|(?<=日期[:：]))(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?=$|[ T])",
 ]
 _PATTERNS = [re.compile(form, re.IGNORECASE) for form in _FORMS]
+_YEAR_LAST = re.compile(r"(?<![\d/.-])(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?!\d)( [\d:]+ ?[AP]M)?")
 _MAYBE = re.compile(r"\d\d|年")
 _YEARS = range(1900, 2100)
 
@@ -40,14 +41,26 @@ def _date(match: re.Match[str]) -> datetime.date | None:
         return None
 
 
-def find_date(text: str) -> datetime.date | None:
-    """The first whole date. A form that leaves the order open, such as 01/02/2024, is not guessed."""
-    if _MAYBE.search(text):
-        for pattern in _PATTERNS:
-            for match in pattern.finditer(text):
-                if date := _date(match):
-                    return date
+def _year_last(text: str) -> datetime.date | None:
+    """Only a day above 12, or an American AM or PM, tells the day from the month."""
+    if match := _YEAR_LAST.search(text):
+        one, other, year, american = match.groups()
+        orders = [(one, other)] if american and int(one) <= 12 else [(one, other), (other, one)]
+        readings = {find_date(f"{year}-{month}-{day}") for month, day in orders} - {None}
+        if len(readings) == 1:
+            return readings.pop()
     return None
+
+
+def find_date(text: str) -> datetime.date | None:
+    """The first whole date. One that can be read two ways, such as 01/02/2024, is not guessed."""
+    if not _MAYBE.search(text):
+        return None
+    for pattern in _PATTERNS:
+        for match in pattern.finditer(text):
+            if date := _date(match):
+                return date
+    return _year_last(text)
 
 
 def is_date(line: str) -> bool:

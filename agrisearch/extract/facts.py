@@ -23,6 +23,7 @@ _SOURCE = re.compile(
     rf"(?<![金费物种据染入子])(?:来\s?源|來源|稿源|出处|转载自|发布机构|发文机关)于?\s*[:：][\s|]*"
     rf"((?:(?!(?:{_LABEL})\w{{0,2}}[:：]|\d{{4}}[-/年]|\w{{0,2}}来源)[^\s|【】\[\]()（），。；:：]){{2,40}})"
 )
+_NO_SOURCE = re.compile("^(?:转载|原创|未知|不详|本站|本网)|=")
 _OPENING = 600
 _CLOSING_LINES = 8
 
@@ -42,7 +43,7 @@ def find_number(title: str, text: str) -> str | None:
 
 def find_source(byline: str) -> str | None:
     match = _SOURCE.search(byline)
-    return match[1] if match else None
+    return match[1] if match and not _NO_SOURCE.search(match[1]) else None
 
 
 def signing_date(lines: Sequence[str]) -> datetime.date | None:

@@ -17,7 +17,6 @@ from agrisearch.extract.regions import find_region, province
 from agrisearch.files.jsonl import OnError, read_jsonl
 from agrisearch.text.fingerprints import stable_hash
 
-_DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 _TIMESTAMP = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _CHINA = datetime.timezone(datetime.timedelta(hours=8))
 _NO_DATE = {"", "null", "none", "nan", "nat", "n/a", "-", "unknown", "未知", "不详", "无"}
@@ -68,11 +67,6 @@ def _date(text: str) -> datetime.date | None:
         return date
     if stamp := _TIMESTAMP.fullmatch(text):
         return datetime.datetime.fromtimestamp(int(stamp[1]), _CHINA).date()
-    if parts := _DAY_AND_MONTH.match(text):
-        one, other, year = parts.groups()
-        readings = {find_date(f"{year}-{one}-{other}"), find_date(f"{year}-{other}-{one}")} - {None}
-        if len(readings) == 1:
-            return readings.pop()
     raise InputError(
         f"The date {text[:40]!r} names no single day, so the row has no date. Write it as 2024-03-15.",
         f"日期 {text[:40]!r} 无法确定是哪一天，该行按无日期处理。请写成 2024-03-15 的形式。",

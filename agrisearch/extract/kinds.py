@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from urllib.parse import urlsplit
 
 from agrisearch.extract.dates import is_date
 from agrisearch.extract.head import Head
 from agrisearch.extract.lines import Layout, Line
 from agrisearch.extract.page import PageKind
-from agrisearch.extract.phrases import is_byline, is_prose
+from agrisearch.extract.phrases import is_byline, is_contact, is_prose
 from agrisearch.files.urls import tidy_url
 
 _CHALLENGE = re.compile(
-    r"(?:安全|人机|访问|滑动|滑块)(?:验证|校验|检查)(?![a-z\u4e00-\u9fff])|(?:完成|进行)(?:安全|人机)?验证|输入验证码.{0,6}访问"
+    r"(?:安全|人机|访问|滑动|滑块)(?:验证|校验|检查)(?![a-z\u4e00-\u9fff])"
+    r"|(?:完成|进行)(?:安全|人机)?验证|输入验证码.{0,6}访问"
     r"|拖动.{0,4}滑块|访问(?:过于|太)频繁|(?:访问|请求).{0,8}(?:拦截|阻断)|(?:网站|应用)防火墙|正在(?:检查|验证)您的"
     r"|just a moment|checking your browser|verify (?:that )?you are|access denied|attention required",
     re.IGNORECASE,
@@ -20,15 +20,19 @@ _CHALLENGE = re.compile(
 _CHALLENGE_SCRIPT = re.compile(r"__jsl_clearance|acw_sc__|\$_ts\b|_cf_chl|yunsuo_session|security_verify")
 _GONE = re.compile(
     r"^\W*(?:http |error )?40[34](?![\w.])|404\s*(?:错误|页面|error)|not found|系统维护中|网站(?:正在)?(?:维护|建设)中"
-    r"|(?:页面|网页|文章|内容|信息|稿件|栏目|资源)[^，。]{0,6}(?:不存在|未找到|没有?找到|找不到|被删除|已删除|已下线|走丢|已撤)"
+    r"|(?:页面|网页|文章|内容|信息|稿件|栏目|资源)[^，。]{0,6}"
+    r"(?:不存在|未找到|没有?找到|找不到|被删除|已删除|已下线|走丢|已撤)"
     r"|(?:找不到|无法找到|未找到|没有找到)[^，。]{0,8}(?:页|文章)|^\W*(?:出错了|参数错误|暂无(?:内容|数据|信息))\W*$",
     re.IGNORECASE,
 )
 _WAITING = re.compile(
-    r"加载中|正在加载|loading|(?:启用|开启|enable|支持)\s*javascript|\{\{.+\}\}", re.IGNORECASE
+    r"加载中|正在加载|跳转|redirecting|loading|(?:启用|开启|enable|支持)\s*javascript|\{\{.+\}\}",
+    re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(r"content|article|detail|zoom|(?<![a-z])(?:app|root|main|list)(?![a-z])")
 _SHORT_DATE = re.compile(r"\d\d[-/.月]\d\d?(?!\d)")
+_HOME = re.compile(r"https?://[^/]+/")
+_SECTION = re.compile(r"/$|/(?:index|list|default|channel|column|category)[^/]*$", re.IGNORECASE)
 _NOTICE = 150
 _HEADLINE = 8
 
@@ -43,65 +47,90 @@ def _is_teasers(lines: Sequence[Line], main: Sequence[int]) -> bool:
     for index in range(main[0], main[-1] + 1):
         if index in kept:
             runs[-1] += len(lines[index].text)
-        if _is_headline(lines[index]) and runs[-1]:
+        elif _is_headline(lines[index]) and runs[-1]:
             runs.append(0)
     return len(runs) >= 4 and max(runs) < min(400, 0.4 * sum(runs))
 
 
+def _is_section(lines: Sequence[Line], url: str | None) -> bool:
+    return bool(_SECTION.search(url or "")) or any(line.anchors and "下一页" in line.text for line in lines)
+
+
 def _is_list(lines: Sequence[Line], main: Sequence[int], title: int | None, url: str | None) -> bool:
-    """For a page with some text, but no byline."""
-    length = sum(len(lines[index].text) for index in main)
+    """For a page with some text, but no byline. The better its title, the less text an article needs."""
+    length = sum(len(lines[index].text) - lines[index].linked for index in main)
     linked = sum(line.linked for line in lines)
-    if url and tidy_url(url).count("/") == 3 and urlsplit(tidy_url(url))[2:4] == ("/", ""):
-        if linked > length / 2:
-            return True
-    headlines = [index for index, line in enumerate(lines) if _is_headline(line) and not line.box.aside]
-    titled = title is not None and title < main[0] and not any(title < index < main[0] for index in headlines)
-    sentences = any(is_prose(lines[index].text) or lines[index].is_row for index in main)
-    named = titled and title is not None and len(lines[title].text) >= _HEADLINE
-    if named:
-        return not sentences and len(headlines) >= 8 and length < linked / 4
-    dated = sum(any(_SHORT_DATE.search(line.text) for line in lines[at : at + 2]) for at in headlines)
-    if dated >= 5 and length < min(300, linked):
+    if url and linked > length / 2 and _HOME.fullmatch(tidy_url(url)):
+        return True
+    entries = [index for index, line in enumerate(lines) if line.is_link and line.text and not line.box.aside]
+    headlines = [index for index in entries if _is_headline(lines[index])]
+    titled = title is not None and title < main[0] and not any(title < at < main[0] for at in headlines)
+    sentences = any(not lines[at].is_link and (is_prose(lines[at].text) or lines[at].is_row) for at in main)
+    if titled and title is not None and len(lines[title].text) >= _HEADLINE:
+        return (
+            not sentences
+            and sum(not lines[at].has_attachment for at in headlines) >= 8
+            and length < linked / 4
+        )
+    dated = sum(any(_SHORT_DATE.search(line.text) for line in lines[at : at + 2]) for at in entries)
+    # Under a short title, a sentence is a section's introduction only if the page looks like a section's.
+    introduces = not (titled and sentences) or _is_section(lines, url)
+    if dated >= 8 and length < (min(300, linked / 2) if sentences else 30 * dated) and introduces:
         return True
     if titled:
         return not sentences and length < 30 and len(headlines) >= 8
     return length < linked / 3 and length < (600 if len(headlines) >= 15 else 0 if sentences else 60)
 
 
+def _is_signed(lines: Sequence[Line], head: Head, title: int | None) -> bool:
+    """Whether a title has a byline under it. A list has one under each of its entries."""
+    if head.first("articletitle") and head.first("pubdate"):
+        return True
+    if title is None or lines[title].is_link:
+        return False
+    under = [line for line in lines[title + (not lines[title].is_row) : title + 30] if line.text][:16]
+    bylines = [place for place, line in enumerate(under) if is_byline(line.text) and not _is_headline(line)]
+    repeated = len(bylines) > 3 and sum(map(_is_headline, under)) > 2
+    return (
+        bool(bylines) and bylines[0] < 5 and not repeated and not any(map(_is_headline, under[: bylines[0]]))
+    )
+
+
+def _is_unfilled(layout: Layout, title: int | None, text: str, headlines: int) -> bool:
+    """Whether the page's boxes wait for a script to fill them."""
+    if len(text) < 60 and _WAITING.search(text):
+        return True
+    empty = [box for box in layout.boxes if box.start == box.end and not (box.aside or box.pictured)]
+    heading = any(box.tag == "h1" for box in empty)
+    content = any(_PLACEHOLDER.search(box.names) for box in empty)
+    if heading and content:
+        return len(text) < _NOTICE and (title is None or not is_prose(text))
+    return not text and (heading or content) and headlines < (5 if heading else 1)
+
+
 def judge(layout: Layout, head: Head, title: int | None, main: Sequence[int], url: str | None) -> PageKind:
     lines = layout.lines
+    main = [index for index in main if not (is_contact(lines[index].text) or is_date(lines[index].text))]
     text = " ".join(lines[index].text for index in main)
-    heading = head.title if title is None else lines[title].text
-    under = [] if title is None else [line for line in lines[title + 1 : title + 8] if line.text][:4]
-    signed = bool(head.first("articletitle") and head.first("pubdate")) or (
-        title is not None
-        and not lines[title].is_link
-        and not any(map(_is_headline, under[:1]))
-        and any(is_byline(line.text) for line in under)
-    )
+    signed = _is_signed(lines, head, title)
     links = sum(len(line.anchors) for line in lines)
     headlines = sum(_is_headline(line) and not line.box.aside for line in lines)
     if len(text) < _NOTICE and not signed:
-        if links < 8 and (_CHALLENGE.search(f"{heading} {text}") or _CHALLENGE_SCRIPT.search(head.scripts)):
+        headings = [head.title, *(line.text[:_NOTICE] for line in lines if line.box.heading == 1)]
+        # Under a real title, the same words are an article's own.
+        named = title is not None and len(lines[title].text) >= _HEADLINE and "。" in text
+        notices = headings if named else [*headings, text]
+        if links < 8 and (
+            any(map(_CHALLENGE.search, notices)) or (not named and _CHALLENGE_SCRIPT.search(head.scripts))
+        ):
             return PageKind.CHALLENGE
-        if _GONE.search(heading) or (headlines < 5 and _GONE.search(text)):
+        if any(map(_GONE.search, notices if headlines < 5 else headings)):
             return PageKind.EMPTY
-    waiting = len(text) < 60 and _WAITING.search(text)
-    if (
-        main
-        and not waiting
-        and (signed or is_prose(text) or len(text) > 15 or title is not None)
-        and not is_date(text)
-    ):
-        listed = _is_teasers(lines, main) or (not signed and _is_list(lines, main, title, url))
-        return PageKind.LIST if listed else PageKind.ARTICLE
-    empty = [box for box in layout.boxes if box.start == box.end and not box.aside]
-    if head.has_scripts and (waiting or any(box.tag == "h1" for box in empty)) and headlines < 5:
-        return PageKind.NEEDS_SCRIPT
-    unfilled = head.has_scripts and any(_PLACEHOLDER.search(box.names) for box in empty)
-    if unfilled and not headlines:
+    if head.has_scripts and _is_unfilled(layout, title, text, headlines):
         return PageKind.NEEDS_SCRIPT
     if signed:
-        return PageKind.ARTICLE  # Only pictures, under a title that can be found.
+        return PageKind.ARTICLE  # Even with only pictures, its title can be found.
+    if main and (is_prose(text) or len(text) > 15 or title is not None or not links):
+        listed = _is_teasers(lines, main) or _is_list(lines, main, title, url)
+        return PageKind.LIST if listed else PageKind.ARTICLE
     return PageKind.LIST if links else PageKind.EMPTY

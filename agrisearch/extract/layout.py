@@ -7,18 +7,22 @@ from selectolax.lexbor import LexborNode
 
 from agrisearch.extract import limits
 from agrisearch.extract.lines import Anchor, Box, Layout, Line
+from agrisearch.extract.scripts import clicked_target
 from agrisearch.extract.tables import Cell, Table, span
 from agrisearch.extract.writing import subscript, superscript
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BLOCKS = frozenset(
-    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure "
-    "footer form header hr li main marquee menu nav ol p pre section summary table td th tr ul".split()
-) | set(_HEADINGS)
-_UNSEEN = frozenset(
-    "-comment audio button canvas head iframe input noembed noframes noscript object rp rt script select style "
-    "svg template textarea title video".split()
-)
+_BLOCKS = {
+    "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div",
+    "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "li", "main",
+    "marquee", "menu", "nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul",
+    *_HEADINGS,
+}  # fmt: skip
+_UNSEEN = {
+    "-comment", "audio", "head", "noembed", "noframes", "noscript", "rp", "rt", "script", "select",
+    "style", "svg", "template", "textarea", "title",
+}  # fmt: skip
+_PICTURES = frozenset(("canvas", "embed", "iframe", "img", "object", "video"))
 _ASIDE_TAGS = frozenset(("aside", "footer", "marquee", "menu", "nav"))
 _ASIDE_NAME = re.compile(
     r"foot|(?<![a-z])(?:sub|top|main|site|left)?nav|menu|side_?-?bar|crumb|comment|cmt|pinglun|share|copyright"
@@ -28,12 +32,24 @@ _ASIDE_NAME = re.compile(
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _RAISED = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _SPACE = re.compile("[ \t\r\n\f\xa0\u2002\u2003]+")
+_LONGEST_ANCHOR = 200
 _BLANK = " \u3000\u200b\ufeff"
 
 
 @lru_cache(maxsize=4096)
 def _is_aside(names: str) -> bool:
     return _ASIDE_NAME.search(names) is not None
+
+
+def _target(tag: str, attributes: dict[str, str | None]) -> str | None:
+    """Where a click on the element leads. Empty for a link that leads nowhere, and None for no link."""
+    href = (attributes.get("href") or "").strip() if tag == "a" else ""
+    if href[:1] not in ("", "#") and href[:11].lower() != "javascript:":
+        return href
+    onclick = attributes.get("onclick") or ""
+    if (href or onclick) and (target := clicked_target(f"{href};{onclick}")):
+        return target
+    return "" if tag == "a" and ("href" in attributes or onclick) else None
 
 
 class _Walk:
@@ -45,13 +61,20 @@ class _Walk:
         self.pieces: list[str] = []
         self.anchors: list[Anchor] = []
         self.anchor: Anchor | None = None
-        self.linked = self.preformatted = self.length = 0
+        self.linked = self.preformatted = self.length = self.depth = self.anchor_depth = 0
 
     def write(self, text: str) -> None:
         self.pieces.append(text)
-        if self.anchor:
-            self.anchor.text = self.anchor.text[:200] + text
-            self.linked += len(text.strip())
+        if self.anchor and (visible := text.strip()):
+            if not self.anchor.text:
+                self.anchors.append(self.anchor)
+            self.anchor.text = self.anchor.text[:_LONGEST_ANCHOR] + text
+            self.linked += len(visible)
+
+    def end_anchor(self) -> None:
+        if self.anchor and not self.anchor.text:
+            self.anchors.append(self.anchor)
+        self.anchor = None
 
     def end_line(self) -> None:
         text = _SPACE.sub(" ", "".join(self.pieces)).strip(_BLANK) if self.pieces else ""
@@ -105,6 +128,8 @@ class _Walk:
         elif box.tag == "pre":
             self.preformatted -= 1
         box.end = len(self.lines)
+        if box.pictured and box.parent:
+            box.parent.pictured = True
         self.box = box.parent or box
 
     def enter(self, node: LexborNode, tag: str) -> bool:
@@ -117,27 +142,32 @@ class _Walk:
         attributes = node.attributes
         if tag in _BLOCKS:
             self.open_box(tag, attributes)
-        elif tag == "a" and ("href" in attributes or "onclick" in attributes):
-            get = attributes.get
-            self.anchor = Anchor(get("href") or "", get("onclick") or "", get("title") or "")
-            self.anchors.append(self.anchor)
-        elif tag == "img":
+        elif tag in _PICTURES:
+            self.box.pictured = True
             if self.anchor and not self.anchor.title:
                 self.anchor.title = attributes.get("alt") or ""
-        elif (style := attributes.get("style") or "") and _HIDDEN.search(style):
+            return False
+        elif (style := attributes.get("style")) and _HIDDEN.search(style):
             return False
         elif tag in ("sup", "sub") or (style and _RAISED.search(style)):
             self.write((subscript if tag == "sub" else superscript)(node.text().strip()))
             return False
-        if tag != "a" and (onclick := attributes.get("onclick")):
-            self.anchors.append(Anchor("", onclick, "", node.text()[:200]))
+        self.depth += 1
+        if attributes and (target := _target(tag, attributes)) is not None:
+            self.end_anchor()
+            self.anchor = Anchor(target, attributes.get("title") or attributes.get("value") or "")
+            self.anchor_depth = self.depth
+        elif tag == "button":
+            self.depth -= 1
+            return False
         return True
 
     def leave(self, tag: str) -> None:
+        if self.depth == self.anchor_depth:
+            self.end_anchor()
+        self.depth -= 1
         if tag in _BLOCKS:
             self.close_box()
-        elif tag == "a":
-            self.anchor = None
 
     def text(self, text: str) -> None:
         if self.preformatted:

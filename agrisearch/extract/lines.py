@@ -1,6 +1,11 @@
 """A page as a reader sees it: lines of text, in nested boxes."""
 
+import re
 from dataclasses import dataclass, field
+
+from agrisearch.extract.attachments import is_attachment
+
+_LISTED_DATE = re.compile(r"(?:\d{4}[-/.年])\d\d?[-/.月]\d\d?日?(?: \d\d:[\d:]+)?|\d\d-\d\d")
 
 
 @dataclass(slots=True, eq=False)
@@ -18,6 +23,8 @@ class Box:
     heading: int = 0
     """The level of the heading that it is, or is in."""
 
+    pictured: bool = False
+
     def holds(self, index: int) -> bool:
         return self.start <= index < self.end
 
@@ -25,7 +32,6 @@ class Box:
 @dataclass(slots=True, eq=False)
 class Anchor:
     target: str
-    onclick: str
     title: str
     text: str = ""
 
@@ -40,9 +46,15 @@ class Line:
     is_row: bool = False
     """A table's row, with its cells joined."""
 
+    is_link: bool = field(init=False)
+    """Mostly links, not counting the date that a list puts beside each."""
+
+    def __post_init__(self) -> None:
+        self.is_link = self.linked > 0 and self.linked > 0.45 * len(_LISTED_DATE.sub("", self.text, 1))
+
     @property
-    def is_link(self) -> bool:
-        return self.linked > 0.45 * len(self.text)
+    def has_attachment(self) -> bool:
+        return any(is_attachment(anchor.target, anchor.text) for anchor in self.anchors)
 
 
 @dataclass(slots=True)

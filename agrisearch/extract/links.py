@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -40,20 +41,19 @@ def _context(lines: Sequence[Line], index: int, label: str) -> str:
     context = text[max(at - _CONTEXT, 0) : at + len(label) + _CONTEXT]
     # A headline's summary follows it, and that of a link like 详细 comes before.
     other = index + 1 if len(label) > 6 else index - 1
-    if len(context) - len(label) < 20 and 0 <= other < len(lines) and not lines[other].linked:
-        if (
-            not lines[other].box.aside
-            and lines[other].box.parent is not None
-            and _together(lines[index], other)
-        ):
-            context = f"{context} {lines[other].text[: 2 * _CONTEXT]}"
+    if len(context) - len(label) < 20 and _is_neighbour(lines, index, other):
+        context = f"{context} {lines[other].text[: 2 * _CONTEXT]}"
     return context.strip()
 
 
-def _together(line: Line, other: int) -> bool:
-    parent = line.box.parent
-    return line.box.holds(other) or (
-        parent is not None and parent.holds(other) and parent.end - parent.start < 6
+def _is_neighbour(lines: Sequence[Line], index: int, other: int) -> bool:
+    """Whether `other` is plain text in the same small item."""
+    box = lines[index].box
+    item = box if box.holds(other) else box.parent or box
+    return (
+        item.holds(other)
+        and item.end - item.start < 6
+        and not (lines[other].linked or lines[other].box.aside)
     )
 
 
@@ -76,10 +76,7 @@ def _visible(lines: Sequence[Line], resolver: Resolver) -> Iterator[Link]:
     for index, line in enumerate(lines):
         in_menu = bool(line.anchors) and _in_menu(line)
         for anchor in line.anchors:
-            target = anchor.target.strip()
-            if target[:1] in ("", "#") or target[:11].lower() == "javascript:":
-                target = scripts.clicked_target(f"{target};{anchor.onclick}") or ""
-            if url := resolver.resolve(target):
+            if url := resolver.resolve(anchor.target):
                 label = _label(anchor)
                 kind = _kind(url, label)
                 yield Link(
@@ -87,12 +84,10 @@ def _visible(lines: Sequence[Line], resolver: Resolver) -> Iterator[Link]:
                 )
 
 
-def _unseen(tree: LexborHTMLParser, head: Head, kind: PageKind) -> Iterator[tuple[str, str, LinkKind | None]]:
+def _unseen(tree: LexborHTMLParser, head: Head, *, bare: bool) -> Iterator[tuple[str, str, LinkKind | None]]:
     if refresh := _REFRESH.match(head.first("refresh")):
         yield refresh[1], "", LinkKind.REDIRECT
-    elif kind in (PageKind.EMPTY, PageKind.NEEDS_SCRIPT) and (
-        target := scripts.redirect_target(head.scripts)
-    ):
+    elif bare and (target := scripts.redirect_target(head.scripts)):
         yield target, "", LinkKind.REDIRECT
     for place, target in enumerate(scripts.later_pages(head.scripts)):
         yield target, "" if place else "下一页", LinkKind.PAGING
@@ -134,8 +129,10 @@ def find_links(
 ) -> list[Link]:
     base = tree.css_first("base[href]")
     resolver = Resolver(url, base.attributes["href"] if base else None, encoding)
-    found = list(_visible(lines, resolver))
-    for target, label, known in _unseen(tree, head, kind):
+    found = list(islice(_visible(lines, resolver), 4 * limits.LINKS))
+    # On a page with content or menus, a script that sets the location serves a form or a button.
+    bare = kind is not PageKind.ARTICLE and len(found) < 3
+    for target, label, known in islice(_unseen(tree, head, bare=bare), limits.LINKS):
         if address := resolver.resolve(target):
             found.append(Link(address, label, label, False, known or _kind(address, label)))
     found = [link for link in found if link.url != url]

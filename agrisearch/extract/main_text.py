@@ -1,26 +1,36 @@
 """Which lines are the article: those of the box with the most prose and the fewest links."""
 
 import re
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 
-from agrisearch.extract.attachments import is_attachment
 from agrisearch.extract.lines import Box, Layout, Line
-from agrisearch.extract.phrases import ends_article, is_byline, is_furniture, is_prose
+from agrisearch.extract.phrases import ends_article, is_byline, is_contact, is_credit, is_furniture, is_prose
 
 _CONTENT_NAME = re.compile(
     r"trs_|zoom|article[-_]?(?:body|con|text)|artibody|(?:news|post|entry|detail|main)[-_]?(?:con|text|body)"
     r"|v_news|vsb_content|rich_media|ucap|zhengwen"
 )
 _ADDRESS = re.compile(r"https?://|www\.|\w@\w")
-_ASIDE_SHARE = 0.1
+_FIGURE_CELL = re.compile(r"\| \d+(?:\.\d+)?(?: |$)")
+_COPYRIGHT = re.compile("版权所有|©|ICP|公网安备|网站标识码")
+_FURNITURE = -10
+_LINKED_NAME = 8
+_ASIDE_SHARE = 0.05
+_SMALLEST_ASIDE = 120 * _ASIDE_SHARE
 _NEARLY_ALL = 0.85
+# These are parts of an article, along with their neighbours.
+_PARTS = ("p", "table", "ul", "ol", "li", "blockquote")
 
 
 def _is_navigation(line: Line) -> bool:
-    """Attachments, spelt-out addresses and sentences with linked words belong to the text."""
-    if not line.is_link or any(is_attachment(anchor.target, anchor.text) for anchor in line.anchors):
+    """Attachments, spelt-out addresses, and sentences or rows of figures with a linked name are text."""
+    if not line.is_link or line.has_attachment:
         return False
-    return not (_ADDRESS.search(line.text) or ("。" in line.text and len(line.text) - line.linked > 12))
+    unlinked = len(line.text) - line.linked
+    if line.is_row and line.linked < _LINKED_NAME and _FIGURE_CELL.search(line.text):
+        return False
+    return not (_ADDRESS.search(line.text) or ("。" in line.text and unlinked > 12))
 
 
 def _worth(line: Line) -> float:
@@ -31,7 +41,7 @@ def _worth(line: Line) -> float:
     if _is_navigation(line):
         return -min(len(text), 40) / 2 - 2
     if is_furniture(text) or ends_article(text):
-        return -10
+        return _FURNITURE
     if is_byline(text):
         return 0
     if line.is_row:
@@ -55,66 +65,82 @@ def _weights(layout: Layout, worths: list[float], title: int | None) -> list[flo
     return weights
 
 
-def _best_box(layout: Layout, weights: list[float]) -> Box:
-    gains = list(accumulate((max(weight, 0) for weight in weights), initial=0.0))
-    losses = list(accumulate((max(-weight, 0) for weight in weights), initial=0.0))
+def _sums(values: Iterable[float]) -> Callable[[Box], float]:
+    """Gives the sum of any box's values in constant time."""
+    totals = list(accumulate(values, initial=0.0))
+    return lambda box: totals[box.end] - totals[box.start]
 
-    def gain(box: Box) -> float:
-        return gains[box.end] - gains[box.start]
+
+def _best_box(layout: Layout, weights: list[float], gain: Callable[[Box], float]) -> Box:
+    loss = _sums(max(-weight, 0) for weight in weights)
+    substance = _sums(
+        weight > 0 and not line.box.aside and (line.is_row or line.is_link or "。" in line.text)
+        for line, weight in zip(layout.lines, weights, strict=True)
+    )
 
     def score(box: Box) -> float:
-        purity = gain(box) / (gain(box) + losses[box.end] - losses[box.start] + 1)
+        purity = gain(box) / (gain(box) + loss(box) + 1)
         return gain(box) * purity * (1.25 if box.names and _CONTENT_NAME.search(box.names) else 1)
 
-    boxes = [box for box in layout.boxes if gain(box) > 0] or layout.boxes[:1]
+    boxes = [box for box in layout.boxes if box.end > box.start and gain(box) > 0] or layout.boxes[:1]
     best = max(boxes, key=score)
     # A wrapper that adds only scraps to a box inside it loses to that box.
     for box in boxes:
-        if best.start <= box.start and box.end <= best.end and gain(box) >= _NEARLY_ALL * gain(best):
-            rest = (*range(best.start, box.start), *range(box.end, best.end))
-            if box.tag not in ("p", "table", "ul", "ol") and not any(
-                weights[index] > 0 and _is_substance(layout.lines[index]) for index in rest
-            ):
-                best = box
-    # A paragraph or table is part of an article, along with its neighbours.
-    while best.parent and best.tag in ("p", "table", "ul", "ol", "li", "blockquote"):
+        inside = best.start <= box.start and box.end <= best.end and box.tag not in _PARTS
+        if inside and gain(box) >= _NEARLY_ALL * gain(best) and substance(box) == substance(best):
+            best = box
+    while best.parent and best.tag in _PARTS:
         if best.tag == "table" and not any(line.is_row for line in layout.lines[best.start : best.end]):
             break
         best = best.parent
     return best
 
 
-def _is_substance(line: Line) -> bool:
-    return not line.box.aside and (line.is_row or "。" in line.text or bool(line.anchors and line.is_link))
+def _worths(lines: list[Line]) -> list[float]:
+    """A disclaimer is known by its heading, and a footer's address by the copyright line under it."""
+    worths = [_worth(line) for line in lines]
+    in_footer = False
+    for index in reversed(range(len(lines) - 1)):
+        line, after = lines[index], lines[index + 1]
+        if ends_article(line.text) and "声明" in line.text:
+            worths[index + 1] = _FURNITURE
+        in_footer = in_footer or (worths[index + 1] < 0 and _COPYRIGHT.search(after.text) is not None)
+        alike = (line.box.parent, line.box.tag) == (after.box.parent, after.box.tag)
+        if in_footer := in_footer and alike and is_contact(line.text):
+            worths[index] = _FURNITURE
+    return worths
 
 
 def find_main_lines(layout: Layout, title: int | None) -> list[int]:
     lines = layout.lines
-    worths = [_worth(line) for line in lines]
+    worths = _worths(lines)
     weights = _weights(layout, worths, title)
-    box = _best_box(layout, weights)
-    total = sum(weight for weight in weights[box.start : box.end] if weight > 0)
-    start = box.start
-    if title is not None and box.holds(title):
-        if sum(weight for weight in weights[start:title] if weight > 0) < 0.3 * total:
-            start = title + 1
+    gain = _sums(max(weight, 0) for weight in weights)
+    box = _best_box(layout, weights, gain)
+    start, total = box.start, gain(box)
+    if (
+        title is not None
+        and box.holds(title)
+        and sum(max(weight, 0) for weight in weights[start:title]) < 0.3 * total
+    ):
+        start = title + 1
     kept: list[int] = []
     seen = 0.0
     for index in range(start, box.end):
         line, aside = lines[index], lines[index].box.aside
         if seen > 0.6 * total and ends_article(line.text):
             break
-        if aside and not (aside.start <= start and box.end <= aside.end) and aside.end - aside.start:
-            if sum(weights[aside.start : aside.end]) < 0.5 * total:
-                continue
-        if worths[index] > 0 and index != title:
+        # A box that is named like an aside may hold the article all the same.
+        if (
+            aside
+            and not (title is not None and aside.holds(title))
+            and gain(aside) < max(0.6 * total, _SMALLEST_ASIDE)
+        ):
+            continue
+        # Once the text has begun, 时间：… is part of it.
+        if line.text and index != title and (worths[index] > 0 or (worths[index] == 0 and seen > 10)):
             kept.append(index)
             seen += weights[index]
-        elif kept and worths[index] == 0 and line.text and _is_inside(weights, index, box):
-            kept.append(index)
+    while kept and is_credit(lines[kept[-1]].text):
+        kept.pop()
     return kept
-
-
-def _is_inside(weights: list[float], index: int, box: Box) -> bool:
-    """A line like 时间：… with more of the article after it is no byline."""
-    return any(weight > 15 for weight in weights[index + 1 : min(index + 8, box.end)])

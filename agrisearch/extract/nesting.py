@@ -6,12 +6,20 @@ from collections import defaultdict
 from agrisearch.errors import InputError
 from agrisearch.extract import limits
 
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)([^<>]*)")
+_TAG = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/>]*)([^>]*))",
+    re.IGNORECASE | re.DOTALL,
+)
 _QUOTED = re.compile(r"\"[^\"]*\"?|'[^']*'?")
-_VOID = frozenset("area base br col embed hr img input link meta param source track wbr path use".split())
-_SELF_ENDING = frozenset("a dd dt li option p td th tr".split())
+_VOID = {
+    "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source",
+    "track", "wbr",
+}  # fmt: skip
+_SELF_ENDING = {"a", "dd", "dt", "li", "option", "p", "td", "th", "tr"}
 _SCOPES = ("table", "ul", "ol", "dl", "div")
-_FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
+_FORMATTING = {
+    "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u",
+}  # fmt: skip
 _ATTRIBUTES = 5_000
 _HARMLESS_TAGS = 1_000
 _HARMLESS_LENGTH = 50_000
@@ -42,7 +50,7 @@ def check_nesting(html: str) -> None:
         while len(stack) > place:
             places[stack.pop()].pop()
 
-    for closing, name, attributes in _TAG.findall(html):
+    for _, closing, name, attributes in _TAG.findall(html):
         name = name.lower()
         if len(attributes) > _ATTRIBUTES and len(_QUOTED.sub(" ", attributes).split()) > _ATTRIBUTES:
             raise _too_complex()
@@ -51,16 +59,16 @@ def check_nesting(html: str) -> None:
                 close(name)
             if formatting and name in _FORMATTING:
                 formatting.popitem()
-        elif name not in _VOID:
+        elif name and name not in _VOID and not (places["svg"] and attributes.endswith("/")):
             if name in _FORMATTING:
                 formatting[name, attributes] = None
             elif name in ("td", "th"):
                 formatting.clear()
             else:
                 copies += len(formatting)
-            if name in _SELF_ENDING and (same := places[name]):
-                if not any(places[scope] and places[scope][-1] > same[-1] for scope in _SCOPES):
-                    close(name)
+            same = places[name] if name in _SELF_ENDING else None
+            if same and not any(places[scope] and places[scope][-1] > same[-1] for scope in _SCOPES):
+                close(name)
             places[name].append(len(stack))
             stack.append(name)
             if len(stack) > limits.DEPTH or copies > limits.TAGS:

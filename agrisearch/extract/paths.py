@@ -16,9 +16,10 @@ from agrisearch.settings.file import FILE_NAME
 
 _ROWS = (".jsonl", ".ndjson")
 _ARCHIVES = (".warc", ".warc.gz")
-_FILES = tuple(
-    ".html .htm .shtml .xhtml .pdf .doc .docx .wps .xls .xlsx .xlsm .et .txt .md .markdown .csv .tsv".split()
-)
+_FILES = (
+    ".html", ".htm", ".shtml", ".xhtml", ".pdf", ".doc", ".docx", ".wps", ".xls", ".xlsx", ".xlsm", ".et",
+    ".txt", ".md", ".markdown", ".csv", ".tsv",
+)  # fmt: skip
 _WORKSPACE_FOLDERS = {"ontology", "index", "cache", "backups"}
 _CONTENT_TYPES = {
     "html": "text/html",
@@ -106,7 +107,8 @@ def _read(
             raise InputError(
                 f"{_printable(path)} has no article text: it is empty, a list of links, or filled by script. "
                 "Save the article's own page from a browser.",
-                f"{_printable(path)} 没有正文：它是空文件、链接列表或由脚本填充。请用浏览器保存文章所在的页面。",
+                f"{_printable(path)} 没有正文：它是空文件、链接列表或由脚本填充。"
+                "请用浏览器保存文章所在的页面。",
             )
 
 

@@ -3,12 +3,14 @@
 import re
 
 from agrisearch.extract.dates import find_date
+from agrisearch.extract.writing import CELL_SEPARATOR
 
 _SENTENCE_MARK = re.compile(r"[。，；！？、]|[,.;!?](?: |$|[\u4e00-\u9fff])")
 _LABEL = re.compile(
     r"(?:(?<![金费物种染入子])来\s?源|來源|出处|作\s?者|编辑|责编|审核|发布人|发布者|录入|供稿|稿源|字[体号]"
     r"|(?:发布|发表|更新|添加|發布|發佈|发稿|上传|加入|创建|修改)(?:时间|日期|時間)"
-    r"|(?:浏览|点击|阅读|访问|人气)(?:次数|量|数|率)?)\s*[:：]|发[布表]于|posted (?:on|by|@)",
+    r"|(?:浏览|点击|阅读|访问|人气)(?:次数|量|数|率)?)\s*[:：]|发[布表]于|于.{8,24}发[布表]"
+    r"|posted (?:on|by|@)",
     re.IGNORECASE,
 )
 _TIME_LABEL = re.compile(r"^\W*(?:时间|日期|時間)\s*[:：][^上下至到]{0,22}$")
@@ -17,15 +19,18 @@ _FURNITURE = re.compile(
     r"^\W{0,3}(?:(?:您|你)?(?:现在|当前|目前|所在)(?:所在)?的?位置|您的位置|首\s*页\s*[>＞»›-]|[上下前后]一[篇条页則则]"
     r"|(?:免责|版权|特别|郑重|法律|本站|本网|网站)(?:与免责)?[声申]明|声明\s*[:：]|版权所有|copyright|分享到|扫一扫"
     r"|(?:主办|承办|技术支持)(?:单位)?\s*[:：].*(?:ICP|版权|技术支持|标识码)|打印本页|关闭窗口|返回顶部"
-    r"|(?:责任编辑|责编)\s*[:：]|(?:标签|关键词|关键字|tags?)\s*[:：].{0,30}$|共\s*\d+\s*[页条]|第\s*\d+\s*/\s*\d+\s*页|页次)"
+    r"|(?:责任编辑|责编)\s*[:：]|(?:标签|tags?)\s*[:：].{0,30}$|共\s*\d+\s*[页条][^。，]*$|第\s*\d+\s*/\s*\d+\s*页|页次)"
     r"|ICP[备证]|公网安备|网站标识码|all rights reserved|©|版权所有\s*[:：]|建议使用.{0,20}浏览器"
     r"|【\s*(?:打印|关闭|收藏|纠错|大\s*中\s*小)|^\W*(?:打印|关闭|收藏|分享|返回|评论|正文|广告|[大中小])\W*$",
     re.IGNORECASE,
 )
-_LEGAL = re.compile(
-    r"本[网站]|转载|版权|著作权|不代表|不承担|法律责任|侵权|联系我们|仅供参考|未经.{0,8}(?:许可|授权)|观点|删除|真实性"
+_CONTACT = re.compile(
+    r"\W*(?:[主承协]办|(?:联系|办公|单位)?(?:地址|电话)|邮编|邮箱|技术支持|欢迎(?:访问|光临|您))"
 )
-_OWN_VOICE = re.compile("本[网站文]|本平台|本公众号|不得转载")
+_LEGAL = re.compile(
+    r"本[网站]|转载|版权|著作权|不代表|不承担|不构成|概不负责|准确性|法律责任|侵权|联系我们|仅供参考|未经.{0,8}(?:许可|授权)|观点|删除|真实性"
+)
+_OWN_VOICE = re.compile("本[网站文]|本平台|本公众号|不得转载|版权归")
 _END_MARK = re.compile(
     r"^\W{0,3}(?:相关(?:新闻|文章|阅读|链接|信息|报道|推荐|内容|资讯|稿件)|(?:推荐|延伸|扩展)阅读|猜你喜欢"
     r"|(?:热门|最新|精彩|网友|全部|发表|我要)(?:推荐|文章|评论|新闻|留言)|友情链接|(?:免责|版权)声明)\W{0,3}$"
@@ -37,14 +42,21 @@ def is_prose(text: str) -> bool:
     return _SENTENCE_MARK.search(text) is not None
 
 
+def is_credit(text: str) -> bool:
+    """A line such as 来源：… 发布时间：…"""
+    return len(text) <= _LONGEST_BYLINE and "。" not in text and _LABEL.search(text) is not None
+
+
 def is_byline(text: str) -> bool:
-    """A line such as 来源：… 发布时间：…, or a bare date and time."""
-    if len(text) > _LONGEST_BYLINE or "。" in text:
-        return False
-    if _LABEL.search(text):
-        return True
-    stamped = _TIME_LABEL.match(text) or (len(text) < 60 and "，" not in text and _CLOCK.search(text))
-    return bool(stamped and find_date(text))
+    """A credit, or a date and time with little else."""
+    if len(text) >= 60 or "，" in text or "。" in text or text.count(CELL_SEPARATOR) > 1:
+        return is_credit(text)
+    return is_credit(text) or bool((_TIME_LABEL.match(text) or _CLOCK.search(text)) and find_date(text))
+
+
+def is_contact(text: str) -> bool:
+    """A footer's line, unless it comes with an article."""
+    return _CONTACT.match(text) is not None and "。" not in text
 
 
 def is_furniture(text: str) -> bool:

@@ -15,7 +15,7 @@ from agrisearch.extract.writing import CELL_SEPARATOR, table_row
 
 # What stands above an official paper's title: 附件1, the letterhead, marks of urgency, a page number.
 _ABOVE_TITLE = re.compile(
-    r"附\s*[件表录]\s*[\d一二三四五六七八九十-]*[:：.、]?|.{2,30}文\s*件|[\W\d]+|特\s*急|加\s*急|ICS.*"
+    r"附\s*[件表录]\s*[\d一二三四五六七八九十-]*[:：.、]?|.{2,30}[部厅局府室会院站司心央]\s*文\s*件|[\W\d]+|特\s*急|加\s*急|ICS.*"
 )
 _NOT_TITLE = re.compile(
     r"[。；]|[:：，]$|^(?:[一二三四五六七八九十]+、|第.{1,3}[章条]|[(（]|\d+[.、] ?\D|目\s*录)"
@@ -70,7 +70,7 @@ def describe(blank: Document, text: str) -> Document:
     source, number = find_source("\n".join(bylines)), find_number(title, text)
     return replace(
         blank,
-        title=title,
+        title=" ".join(title.split()),
         text=text,
         date=next(filter(None, map(find_date, bylines + dated)), None),
         source=source,

@@ -8,17 +8,20 @@ from agrisearch.extract.dates import find_date
 from agrisearch.extract.facts import signing_date
 from agrisearch.extract.head import Head
 from agrisearch.extract.lines import Line
-from agrisearch.extract.phrases import is_byline
+from agrisearch.extract.phrases import is_byline, is_credit
 
 _META = (
-    "pubdate articlepublishedtime datepublished publishdate publishtime pubtime ogreleasedate ogpublishedtime "
-    "bytedancepublishedtime firstpublishedtime dcdateissued dcdate citationpublicationdate"
-).split()
+    "pubdate", "articlepublishedtime", "datepublished", "publishdate", "publishtime", "pubtime",
+    "ogreleasedate", "ogpublishedtime", "bytedancepublishedtime", "firstpublishedtime", "dcdateissued",
+    "dcdate", "citationpublicationdate",
+)  # fmt: skip
 _PUBLISHED = re.compile(
     r"(?:[发發][布表佈稿]|公开|公布|添加|录入|加入|上传)(?:时间|日期|時間|于)[\s:：|]*(.{6,24})"
 )
 _IN_SCRIPT = re.compile(r"""(?:datePublished|pubDate|publish_?[tT]ime)["']?\s*[:=]\s*["']([^"']{8,30})""")
 _NOT_PUBLICATION = re.compile("今天是|今日是|当前时间|现在是|截止|有效期|注册|©|星期.*农历")
+_DATELINE = re.compile(r"[\d年月日./-]{8,11} +\w{1,10}[报网社刊]")
+_EVENT = re.compile(r"[^:：]{0,8}(?:时间|日期)[:：]")
 _REACH = 12
 
 
@@ -33,28 +36,37 @@ def _stamps(lines: Sequence[Line]) -> Iterator[str]:
             yield text
 
 
+def _labelled(lines: Sequence[Line]) -> list[str]:
+    text = " ".join(line.text[:200] for line in lines if "。" not in line.text and line.linked < 12)
+    return _PUBLISHED.findall(text)
+
+
 def _candidates(lines: Sequence[Line], head: Head, title: int | None, main: Sequence[int]) -> Iterator[str]:
+    """From the surest evidence to the weakest."""
     first = main[0] if main else title or 0
     top = title if title is not None and title <= first else first
     last = main[-1] if main else top
-    under = [line for line in lines[top + (top == title) : first + 3] if line.text][: 2 * _REACH]
+    skipped = top == title and not lines[top].is_row
+    under = [line for line in lines[top + skipped : first + 3] if line.text][: 2 * _REACH]
     above = [line for line in lines[max(top - 2 * _REACH, 0) : top] if line.text][::-1]
-    below = [line for line in lines[last : last + _REACH] if line.text]
+    below = [line for line in lines[last + 1 : last + _REACH] if line.text]
+    opening = [lines[index] for index in main[:_REACH]]
+    just_above = [line for line in above[:4] if not line.box.aside]
 
-    def labelled(near: Sequence[Line]) -> Iterator[str]:
-        text = " ".join(line.text for line in near if "。" not in line.text and line.linked < 12)
-        return (match[1] for match in _PUBLISHED.finditer(text))
-
-    yield from labelled(under)
+    yield from _labelled(under)
     yield from (head.meta[name] for name in _META if name in head.meta)
-    yield from labelled(above[::-1])
-    yield from labelled(below)
-    body = set(map(id, (lines[index] for index in main[1:] if title is not None)))
-    yield from _stamps([line for line in under if id(line) not in body or is_byline(line.text)])
+    yield from _labelled(above[::-1])
+    yield from _labelled(below)
+    yield from _stamps([line for line in under if line not in opening[1:] or is_credit(line.text)])
+    yield from filter(is_byline, _stamps(just_above))
     yield from _IN_SCRIPT.findall(head.scripts)[:1]
-    yield from _stamps([line for line in above[:4] if not line.box.aside])
-    yield from (text for text in _stamps(below) if is_byline(text))
-    yield from (text for text in _stamps(above) if is_byline(text))
+    yield from _stamps(just_above)
+    yield from (line.text for line in opening if _DATELINE.fullmatch(line.text))
+    # Within the text, 时间：… is more often a meeting's.
+    yield from (
+        text for text in _stamps(opening) if is_credit(text) or (is_byline(text) and not _EVENT.match(text))
+    )
+    yield from filter(is_byline, _stamps([*below, *above]))
 
 
 def find_published(

@@ -28,7 +28,8 @@ _PROVINCES = """
 广西 桂 gxzf,gx 南宁 柳州 桂林 梧州 北海 防城港 钦州 贵港 玉林 百色 贺州 河池 来宾 崇左
 海南 琼 hainan 海口 三亚 儋州
 重庆 渝 cq
-四川 川 sc 成都 自贡 攀枝花 泸州 德阳 绵阳 广元 遂宁 内江 乐山 南充 眉山 宜宾 广安 达州 雅安 巴中 资阳 阿坝 甘孜 凉山
+四川 川 sc 成都 自贡 攀枝花 泸州 德阳 绵阳 广元 遂宁 内江 乐山 南充 眉山 宜宾 广安 达州 雅安 巴中 \
+资阳 阿坝 甘孜 凉山
 贵州 黔 guizhou 贵阳 六盘水 遵义 安顺 毕节 铜仁 黔西南 黔东南 黔南
 云南 云 yn 昆明 曲靖 玉溪 保山 昭通 丽江 普洱 临沧 楚雄 红河 文山 西双版纳 大理 德宏 怒江 迪庆
 西藏 藏 xizang 拉萨 日喀则 昌都 林芝 山南 那曲
@@ -50,8 +51,10 @@ _PROVINCE = re.compile(
     f"(?:{'|'.join(row[0] for row in _ROWS)})"
     "(?<![淮渤黄东]海南)(?<![淮黄]河[南北])(?<!以上海)(?![路街鸭]|大学|时间|\\d+月\\d+日电)"
 )
-_CITY = re.compile(f"({'|'.join(_BY_CITY)})(?:市(?![场民])|州|盟|地区|县)")
+_CITY = re.compile(f"({'|'.join(_BY_CITY)})(?:市(?![场民])|[州盟县：:]|地区)")
 _GOVERNMENT = re.compile(r"(\w+)\.gov\.cn$")
+# A newspaper reports from anywhere, whatever its name.
+_BODY = re.compile(r"\w{2,8}?(?:[省市县区农]|植保|畜牧|林业)")
 _OPENING = 600
 
 
@@ -70,12 +73,13 @@ def find_region(title: str, text: str, publisher: str, host: str | None, number:
         return found
     if host and (match := _GOVERNMENT.search(host)) and match[1] in _BY_DOMAIN:
         return _BY_DOMAIN[match[1]]
-    if found := province(publisher):
+    if found := province(" ".join(_BODY.findall(publisher))):
         return found
     # One passing mention, or one among several, does not make a text local.
     mentions = _PROVINCE.findall(text, 0, _OPENING)
     if len(set(mentions)) == 1:
         name: str = mentions[0]
-        if len(mentions) > 1 or f"{name}省" in text[:60] or (number and _BY_INITIAL.get(number[0]) == name):
+        official = f"{name}省" in text[:100] or (number and _BY_INITIAL.get(number[0]) == name)
+        if official or (len(mentions) > 1 and name != "北京"):
             return name
     return None

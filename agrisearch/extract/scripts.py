@@ -15,7 +15,7 @@ _WRITTEN_ANCHOR = re.compile(
     re.IGNORECASE,
 )
 _PAGER_CALL = re.compile(
-    r"""\b(?:create|show|get)Page\w{0,10}\(\s*(?P<box>["'][\w#-]*[a-z][\w-]*["']\s*,\s*)?["']?(?P<count>\d{1,6})["']?\s*,"""
+    r"""\b(?:create|show|get)Page\w{0,10}\(\s*(?P<box>["'][#a-z_][\w-]{0,40}["']\s*,\s*)?["']?(?P<count>\d{1,6})["']?\s*,"""
     r"""\s*["']?(?P<current>\d{1,6})["']?\s*,\s*["'](?P<stem>[\w./-]+)["']\s*,\s*["']\.?(?P<suffix>[a-z]{3,5})["']""",
     re.IGNORECASE,
 )

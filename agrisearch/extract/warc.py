@@ -138,7 +138,7 @@ def _exported(record: Any, originals: dict[str, bytes]) -> tuple[Document, Origi
 def read_warc(
     path: Path, settings: ExtractSettings, on_error: OnError
 ) -> Iterator[tuple[Document, Original | None]]:
-    """A bad record is reported and passed over. Damage to the archive itself raises, after the good records."""
+    """A bad record is reported. Damage to the archive itself raises, after the good records."""
     originals: dict[str, bytes] = {}
     with path.open("rb") as file:
         try:

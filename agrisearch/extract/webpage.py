@@ -1,5 +1,6 @@
 """A web page, parsed once, as a document with its links."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser
@@ -15,13 +16,14 @@ from agrisearch.extract.layout import lay_out, text_of
 from agrisearch.extract.links import find_links
 from agrisearch.extract.main_text import find_main_lines
 from agrisearch.extract.nesting import check_nesting
-from agrisearch.extract.page import LinkKind, Page, PageKind
+from agrisearch.extract.page import Link, LinkKind, Page, PageKind
 from agrisearch.extract.published import find_published
 from agrisearch.extract.regions import find_region
 from agrisearch.extract.titles import choose_title, find_title_line
 from agrisearch.settings.extract import ExtractSettings, SiteSelectors
 
 _LONGEST_FIELD = 200
+_LONGEST_STUB = 100
 _MATCHES = 200
 
 
@@ -43,6 +45,17 @@ def _select_text(tree: LexborHTMLParser, selector: str | None) -> str:
 def _unlabelled(name: str, value: str) -> str:
     """品种：郑单958 as the value of 品种 is 郑单958."""
     return value.removeprefix(f"{name}：").removeprefix(f"{name}:").strip()
+
+
+def _only_points_on(kind: PageKind, text: str, links: Sequence[Link]) -> bool:
+    """A redirect, a set of frames, or a list whose entries are all in a script."""
+    if kind is PageKind.CHALLENGE or len(text) > _LONGEST_STUB:
+        return False
+    if any(link.kind is LinkKind.REDIRECT for link in links):
+        return kind is not PageKind.ARTICLE or len(links) < 3
+    if kind is PageKind.NEEDS_SCRIPT:
+        return sum(not link.navigation and len(link.anchor) >= 8 for link in links) >= 5
+    return kind is PageKind.EMPTY and not text and bool(links)
 
 
 def read_webpage(body: bytes, html: str, blank: Document, settings: ExtractSettings) -> Page:
@@ -68,7 +81,9 @@ def read_webpage(body: bytes, html: str, blank: Document, settings: ExtractSetti
     source = (
         find_source(credit) or credit or head.first("contentsource")[:_LONGEST_FIELD] or find_source(byline)
     )
-    number = find_number(title, byline[-600:]) or find_number("", text)
+    number = find_number(title, text) or find_number(
+        "", "\n".join(line.text for line in lines[max(first - 12, 0) : first] if not line.linked)
+    )
     fields = {"number": number or ""}
     fields |= {
         name: value
@@ -87,15 +102,8 @@ def read_webpage(body: bytes, html: str, blank: Document, settings: ExtractSetti
     )
 
     links = find_links(tree, head, lines, kind, blank.url, page_encoding(body, html))
-    redirects = any(link.kind is LinkKind.REDIRECT for link in links)
-    if redirects and len(text) < 100 and kind is not PageKind.CHALLENGE:
+    if _only_points_on(kind, text, links):
         kind = PageKind.LIST
-    elif (
-        kind in (PageKind.EMPTY, PageKind.NEEDS_SCRIPT)
-        and not text
-        and len(links) > sum(len(line.anchors) for line in lines)
-    ):
-        kind = PageKind.LIST  # Frames, or a list whose links are all in a script.
     if kind is PageKind.CHALLENGE or "nofollow" in head.robots:
         links = []
     headings = [lines[index].text for index in main if lines[index].box.heading]

@@ -33,7 +33,7 @@ class SiteSelectors(Section):
 class ExtractSettings(Section):
     sites: dict[str, SiteSelectors] = Field(
         {},
-        description='CSS selectors by site, such as {"example.cn" = {title = "h2", fields = {品种 = ".variety"}}}.',
+        description='CSS selectors by site, such as {"a.cn" = {title = "h2", fields = {品种 = ".kind"}}}.',
     )
 
     def selectors(self, host: str | None) -> SiteSelectors | None:

@@ -35,8 +35,8 @@ def _check_package(package: zipfile.ZipFile) -> None:
         with package.open(part) as file:
             if b"<!DOCTYPE" in file.read(4096).replace(b"\0", b""):
                 raise InputError(
-                    "The file declares XML entities, which Office never writes. Save it again from Office or WPS.",
-                    "文件声明了 XML 实体，Office 不会写出这种内容。请用 Office 或 WPS 重新保存。",
+                    "The file declares XML entities, which are not read. Save it again from Office or WPS.",
+                    "文件声明了 XML 实体，不予读取。请用 Office 或 WPS 重新保存。",
                 )
 
 
