@@ -12,7 +12,6 @@ from agrisearch.errors import AgrisearchError, InputError, localise
 
 if TYPE_CHECKING:
     from agrisearch.ontology.concept import Concept
-    from agrisearch.ontology.curator import Curator
     from agrisearch.ontology.lookup import Card
     from agrisearch.ontology.mining import Suggestion
 
@@ -22,12 +21,14 @@ _SHOWN = 20
 _SHOWN_WARNINGS = 50
 
 
-def _curator(invocation: Invocation) -> "Curator":
-    """After telling of any file that is not in use as saved."""
-    live = invocation.workspace.ontology
-    for message in (*live.problems, *live.warnings):
-        invocation.tell(str(message))
-    return invocation.workspace.curator
+def _warn(invocation: Invocation) -> None:
+    for warning in invocation.workspace.ontology.warnings:
+        invocation.tell(str(warning))
+
+
+def _retag(invocation: Invocation) -> None:
+    with invocation.progress() as progress:
+        invocation.workspace.index(vectors=False, progress=progress)
 
 
 def _status(concept: "Concept") -> str:
@@ -36,7 +37,9 @@ def _status(concept: "Concept") -> str:
     if concept.legal.status == "banned":
         return localise("banned", "禁用")
     scope = concept.legal.forbidden_on
-    return localise("restricted", "限用") + (localise(f", forbidden on {scope}", f"，禁用于{scope}") if scope else "")
+    return localise("restricted", "限用") + (
+        localise(f", forbidden on {scope}", f"，禁用于{scope}") if scope else ""
+    )
 
 
 def _card_text(card: "Card") -> str:
@@ -70,10 +73,12 @@ def _card_text(card: "Card") -> str:
 @command(app)
 def expand(invocation: Invocation, texts: Annotated[list[str], typer.Argument(metavar="TEXT...")]) -> None:
     """Show the concepts found in each text, with their names and relations."""
-    curator = _curator(invocation)
+    _warn(invocation)
     for text in texts:
-        cards = curator.expand(text)
-        shown = "\n".join(map(_card_text, cards)) or localise(f"No concept in “{text}”.", f"“{text}”中没有概念。")
+        cards = invocation.workspace.curator.expand(text)
+        shown = "\n".join(map(_card_text, cards)) or localise(
+            f"No concept in “{text}”.", f"“{text}”中没有概念。"
+        )
         invocation.emit({"text": text, "concepts": [card.as_json() for card in cards]}, shown)
 
 
@@ -108,7 +113,9 @@ def check(
 
 
 @command(app, "import")
-def import_files(invocation: Invocation, paths: Annotated[list[Path], typer.Argument(metavar="FILE...")]) -> None:
+def import_files(
+    invocation: Invocation, paths: Annotated[list[Path], typer.Argument(metavar="FILE...")]
+) -> None:
     """Add a SKOS, OWL or OBO vocabulary, or a CSV or Excel sheet of terms, sources or pesticide statuses."""
     for path in paths:
         try:
@@ -121,11 +128,12 @@ def import_files(invocation: Invocation, paths: Annotated[list[Path], typer.Argu
         invocation.emit(
             {"file": imported.file, "entries": imported.entries, "remarks": list(map(str, imported.remarks))},
             localise(
-                f"Imported {imported.entries:,} entries as ontology/{imported.file}. Delete that file to undo it.",
+                f"Imported {imported.entries:,} entries as ontology/{imported.file}. Delete it to undo.",
                 f"已导入 {imported.entries} 条，保存为 ontology/{imported.file}。删除该文件即可撤销。",
             ),
         )
-    _curator(invocation)
+    _warn(invocation)
+    _retag(invocation)
 
 
 @command(app)
@@ -134,7 +142,7 @@ def seeds(
     topic: Annotated[str | None, typer.Option(metavar="NAME", help="A concept, such as 水稻.")] = None,
 ) -> None:
     """List the sources that a crawl would start from, best first, and say why."""
-    picked = _curator(invocation).seeds(topic)
+    picked = invocation.workspace.curator.seeds(topic)
     for seed in picked:
         reason = localise(*seed.reason)
         invocation.emit(
@@ -142,20 +150,31 @@ def seeds(
         )
     if not picked:
         invocation.tell(
-            localise("No source fits. Add some with `ontology import`.", "没有合适的来源。请用 ontology import 添加。")
+            localise(
+                "No source fits. Add some with `ontology import`.",
+                "没有合适的来源。请用 ontology import 添加。",
+            )
         )
 
 
 def _suggestion_text(suggestion: "Suggestion") -> str:
     label, count = suggestion.label, suggestion.count
     if suggestion.kind == "query":
-        return f"{suggestion.name}: " + localise(f"found nothing (times asked: {count})", f"{count} 次搜索无结果")
+        return f"{suggestion.name}: " + localise(
+            f"found nothing (times asked: {count})", f"{count} 次搜索无结果"
+        )
     if suggestion.kind == "name":
         meaning = localise(f"another name for {label}?", f"{label}的别名？")
     else:
-        meaning = localise(f"a kind of {label}?", f"{label}的一种？") if label else localise("a new term?", "新词？")
+        meaning = (
+            localise(f"a kind of {label}?", f"{label}的一种？")
+            if label
+            else localise("a new term?", "新词？")
+        )
     quotes = (f"    …{it.quote}…  {it.url or it.title}" for it in suggestion.evidence)
-    return "\n".join([f"{suggestion.name}: {meaning} " + localise(f"(pages: {count})", f"（{count} 页）"), *quotes])
+    return "\n".join(
+        [f"{suggestion.name}: {meaning} " + localise(f"(pages: {count})", f"（{count} 页）"), *quotes]
+    )
 
 
 @command(app)
@@ -165,7 +184,7 @@ def suggest(
 ) -> None:
     """Mine other names, frequent unknown terms and failed queries, each with its evidence."""
     with invocation.progress() as progress:
-        suggestions = _curator(invocation).suggest(progress)
+        suggestions = invocation.workspace.curator.suggest(progress)
     seen: Counter[str] = Counter()
     for suggestion in suggestions:
         seen[suggestion.kind] += 1
@@ -192,13 +211,14 @@ def accept(
     """Add suggested names, or any others, to ontology/added.ttl."""
     if name_of and under:
         raise InputError("Give --name-of or --under, not both.", "--name-of 和 --under 只能选一个。")
-    curator = _curator(invocation)
+    curator = invocation.workspace.curator
     for name in names:
         try:
             card = curator.describe(curator.accept(name, name_of=name_of, under=under).iri)
             invocation.emit(card.as_json(), _card_text(card))
         except InputError as error:
             invocation.report(error)
+    _retag(invocation)
 
 
 @command(app)

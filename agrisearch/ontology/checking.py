@@ -35,7 +35,9 @@ class Checker:
         self._ontology = ontology
         self._files = {name: facts for name, facts in files.items() if not is_imported(name)}
         self._facts = combine(self._files.values())
-        self._declared = {iri for iri, it in combine(files.values()).items() if Fact.KIND in it or is_concept(it)}
+        self._declared = {
+            iri for iri, it in combine(files.values()).items() if Fact.KIND in it or is_concept(it)
+        }
         self._concepts = [concept for concept in ontology.concepts.values() if not concept.imported]
 
     def findings(self) -> list[Finding]:
@@ -51,7 +53,9 @@ class Checker:
     def finding(self, kind: str, en: str, zh: str, *iris: str) -> Finding:
         """`@` in the sentences stands for the concepts."""
         labels = [self._label(iri) for iri in iris]
-        return Finding(kind, en.replace("@", ", ".join(labels), 1), zh.replace("@", "、".join(labels), 1), iris)
+        return Finding(
+            kind, en.replace("@", ", ".join(labels), 1), zh.replace("@", "、".join(labels), 1), iris
+        )
 
     def _clashes(self) -> Iterator[Finding]:
         owners: dict[str, dict[str, str]] = defaultdict(dict)
@@ -95,7 +99,9 @@ class Checker:
                         iri,
                     )
             if is_set(it, Fact.DEPRECATED):
-                yield self.finding("deprecated", "@ is deprecated, so it is not used.", "@已废弃，不再使用。", iri)
+                yield self.finding(
+                    "deprecated", "@ is deprecated, so it is not used.", "@已废弃，不再使用。", iri
+                )
             if any(fold(word) not in STATUS_WORDS for word in it.get(Fact.STATUS, ())):
                 yield self.finding(
                     "status",
@@ -119,9 +125,15 @@ class Checker:
     def _loose_ends(self) -> Iterator[Finding]:
         for concept in self._concepts:
             iri = concept.iri
-            is_root = iri == Upper.AGRICULTURE or (not iri.startswith(NAMESPACE) and self._ontology.narrower(iri))
+            is_root = iri == Upper.AGRICULTURE or (
+                not iri.startswith(NAMESPACE) and self._ontology.narrower(iri)
+            )
             if not (concept.broader or is_root):
-                yield self.finding("orphan", "@ is an orphan. Give it a superclass.", "@没有上位概念。请添加。", iri)
+                yield self.finding(
+                    "orphan", "@ is an orphan. Give it a superclass.", "@没有上位概念。请添加。", iri
+                )
             for fact, en, zh in ((Fact.CHINESE, "Chinese", "中文"), (Fact.ENGLISH, "English", "英文")):
                 if fact not in self._facts[iri]:
-                    yield self.finding("label", f"@ has no {en} label. Add one.", f"@缺少{zh}名称。请添加。", iri)
+                    yield self.finding(
+                        "label", f"@ has no {en} label. Add one.", f"@缺少{zh}名称。请添加。", iri
+                    )

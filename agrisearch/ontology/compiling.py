@@ -4,16 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 
 from agrisearch.ontology.concept import NAMESPACE, Concept, LegalStatus, Relation, Source
 from agrisearch.ontology.facts import SOURCE_CLASS, Description, Fact, Facts, fragment, is_concept, joined
-from agrisearch.ontology.model import Ontology, reach
+from agrisearch.ontology.model import Ontology, reach, senses_of
 from agrisearch.ontology.names import name_key
 from agrisearch.ontology.vocabularies import adopt
 from agrisearch.text.folding import HAN, fold
 
 _HAS_HAN = re.compile(f"[{HAN}]")
 _RELATIONS = tuple(Relation)
+_NAME_KINDS = (Fact.CHINESE, Fact.ENGLISH, Fact.SCIENTIFIC, Fact.NAME, Fact.SHARED_NAME)
 STATUS_WORDS = {
     **dict.fromkeys(("banned", "prohibited", "禁用", "禁止", "禁止使用", "全面禁用"), "banned"),
     **dict.fromkeys(("restricted", "限用", "限制", "限制使用"), "restricted"),
@@ -36,9 +38,10 @@ def _legal_status(description: Description) -> LegalStatus | None:
     return LegalStatus("restricted", "；".join(description.get(Fact.FORBIDDEN_ON, ())), source, date)
 
 
-def _concept(iri: str, description: Description) -> Concept:
-    kinds = (Fact.CHINESE, Fact.ENGLISH, Fact.SCIENTIFIC, Fact.NAME, Fact.SHARED_NAME)
-    chinese, english, scientific, others, shared = lists = [list(description.get(kind, ())) for kind in kinds]
+def _concept(iri: str, description: Description, imported: bool = False) -> Concept:
+    chinese, english, scientific, others, shared = lists = [
+        list(description.get(kind, ())) for kind in _NAME_KINDS
+    ]
     own = fragment(iri)
     if own in chinese:
         chinese.sort(key=own.__ne__)
@@ -60,6 +63,7 @@ def _concept(iri: str, description: Description) -> Concept:
         broader=tuple(description.get(Fact.BROADER, ())),
         relations=tuple((kind, target) for kind in _RELATIONS for target in description.get(kind, ())),
         legal=_legal_status(description) if Fact.STATUS in description else None,
+        imported=imported,
     )
 
 
@@ -78,7 +82,9 @@ def equivalents(facts: Facts) -> dict[str, str]:
     return standing
 
 
-def _concepts(facts: Facts, aliases: Mapping[str, str]) -> tuple[dict[str, Concept], set[str]]:
+def _concepts(
+    facts: Facts, aliases: Mapping[str, str], imported: bool = False
+) -> tuple[dict[str, Concept], set[str]]:
     """Every concept, and the IRIs of those that are switched off or deprecated."""
     described = {iri: description for iri, description in facts.items() if iri not in aliases}
     off = {iri for iri, it in described.items() if Fact.DEPRECATED in it and is_set(it, Fact.DEPRECATED)}
@@ -91,7 +97,7 @@ def _concepts(facts: Facts, aliases: Mapping[str, str]) -> tuple[dict[str, Conce
                 off.discard(iri)
     off |= {iri for iri, it in described.items() if Fact.SWITCHED_OFF in it and is_set(it, Fact.SWITCHED_OFF)}
     concepts = {
-        iri: _concept(iri, description)
+        iri: _concept(iri, description, imported)
         for iri, description in described.items()
         if is_concept(description) and SOURCE_CLASS not in (iri, *description.get(Fact.BROADER, ()))
     }
@@ -120,6 +126,8 @@ def _linked(concepts: Mapping[str, Concept], aliases: Mapping[str, str], off: se
 
     def link(concept: Concept) -> Concept:
         own = concept.iri
+        if not concept.relations and own not in concept.broader and in_use.issuperset(concept.broader):
+            return concept
         above = reach(own, lambda iri: parents(iri) if iri == own or iri in off else ())
         broader = tuple(iri for iri in above if iri in in_use)
         relations = tuple(
@@ -127,8 +135,6 @@ def _linked(concepts: Mapping[str, Concept], aliases: Mapping[str, str], off: se
             for kind, iri in dict.fromkeys((kind, aliases.get(iri, iri)) for kind, iri in concept.relations)
             if iri in in_use and iri != own and not (iri in banned and kind == Relation.CONTROLLED_BY)
         )
-        if (broader, relations) == (concept.broader, concept.relations):
-            return concept
         return replace(concept, broader=broader, relations=relations)
 
     return [link(concept) for iri, concept in concepts.items() if iri in in_use]
@@ -139,21 +145,40 @@ def _source(iri: str, description: Description, covered: Iterable[str]) -> Sourc
     return Source(iri, _concept(iri, description).label, description[Fact.URL][-1], tuple(covered), region)
 
 
+def _with_local_edits(local: Facts, imported: Facts) -> tuple[Facts, Facts]:
+    """What local files say of an imported concept joins it, unless they define it themselves."""
+    local, imported = dict(local), dict(imported)
+    for iri in local.keys() & imported.keys():
+        is_defined = iri.startswith(NAMESPACE) or local[iri].keys() & {Fact.CHINESE, Fact.ENGLISH}
+        if not (is_defined and is_concept(local[iri])):
+            imported[iri] = joined(imported[iri], local.pop(iri))
+    for iri, description in imported.items():
+        for other in description.get(Fact.SAME, ()):
+            if other in local:
+                local[other] = joined(local[other], {Fact.SAME: [iri]})
+    return local, imported
+
+
 def compile_ontology(local: Facts, imported: Facts) -> Ontology:
+    key_of = cache(name_key)
+    local, imported = _with_local_edits(local, imported)
     aliases = equivalents(local)
     concepts, off = _concepts(local, aliases)
+    _inherit_status(concepts, aliases)
     if imported:
         foreign_aliases = equivalents(imported)
-        foreign, foreign_off = _concepts(imported, foreign_aliases)
-        twins = adopt(concepts, foreign, local, imported)
+        foreign, foreign_off = _concepts(imported, foreign_aliases, imported=True)
+        off |= foreign_off - concepts.keys()
+        twins = adopt(concepts, {iri: it for iri, it in foreign.items() if iri not in off}, local, key_of)
         aliases = {alias: twins.get(iri, iri) for alias, iri in foreign_aliases.items()} | twins | aliases
-        off |= {iri for iri in foreign_off if iri in concepts and concepts[iri].imported}
-    _inherit_status(concepts, aliases)
+        _inherit_status(concepts, aliases)
     linked = _linked(concepts, aliases, off)
     in_use = concepts.keys() - off
     sources = [
         _source(iri, it, filter(in_use.__contains__, (aliases.get(c, c) for c in it.get(Fact.COVERS, ()))))
-        for iri, it in (imported | local).items()
+        for iri, it in (local | imported).items()
         if Fact.URL in it and iri not in off
     ]
-    return Ontology(linked, sources)
+    ontology = Ontology(linked, sources)
+    ontology.senses = senses_of(linked, key_of)
+    return ontology

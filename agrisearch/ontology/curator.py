@@ -50,7 +50,9 @@ class Curator:
         checker = Checker(ontology, files)
         findings = [Finding("file", error.en, error.zh) for error in self._live.problems]
         if reason and not findings:
-            findings += self._reason(checker, [name for name in files if files[name] and not is_imported(name)])
+            findings += self._reason(
+                checker, [name for name in files if files[name] and not is_imported(name)]
+            )
         findings += [Finding("import", error.en, error.zh) for error in self._live.warnings]
         return sorted(findings + checker.findings(), key=lambda finding: not finding.is_error)
 
@@ -63,7 +65,9 @@ class Curator:
         try:
             for iri in reasoning.unsatisfiable(triples):
                 en = "@ is unsatisfiable: its superclasses exclude each other. Remove one."
-                yield checker.finding("unsatisfiable", en, "@不可满足：它的上位概念互相排斥。请删去一个。", iri)
+                yield checker.finding(
+                    "unsatisfiable", en, "@不可满足：它的上位概念互相排斥。请删去一个。", iri
+                )
         except reasoning.Inconsistent:
             en = "The ontology is inconsistent. Run HermiT in Protégé to see which axioms conflict."
             yield Finding("inconsistent", en, "本体不一致。请在 Protégé 中运行 HermiT，查看哪些公理冲突。")

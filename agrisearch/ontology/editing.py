@@ -68,7 +68,12 @@ class Editor:
 
     def _path(self, name: str) -> Path:
         parts = name.split("/")
-        if _NOT_IN_FILE_NAMES & set(name) or not name.isprintable() or not all(parts) or any(map(is_ignored, parts)):
+        if (
+            _NOT_IN_FILE_NAMES & set(name)
+            or not name.isprintable()
+            or not all(parts)
+            or any(map(is_ignored, parts))
+        ):
             raise InputError(
                 f"“{name}” cannot name an ontology file. Use a plain name such as rice.owl.",
                 f"“{name}”不能用作本体文件名。请使用 rice.owl 这样的普通文件名。",
@@ -95,13 +100,17 @@ class Editor:
         path = self._live.folder / ADDED_FILE
         with FileLock(self._live.folder / ".added.lock"):
             present = path.read_bytes() if path.exists() else b""
-            write_whole(path, merge(ADDED_FILE, b"", present, turtle.encode("utf-8")))
+            write_whole(
+                path, merge(ADDED_FILE, b"", present, (statements.ontology("added") + turtle).encode("utf-8"))
+            )
 
     def import_sheet(self, path: Path) -> Imported:
         """Importing a sheet again replaces what it brought before."""
         name = f"{SHEETS}/{path.name}.ttl"
         self._path(name)
-        others = (facts for other, facts in self._live.facts().items() if other != name and not is_imported(other))
+        others = (
+            facts for other, facts in self._live.facts().items() if other != name and not is_imported(other)
+        )
         sheet = sheets.Sheet(path, compile_ontology(combine(others), {}))
         header = statements.ontology(f"{SHEETS}/{path.name}")
         self.upload(name, (header + "".join(sheet.turtle)).encode("utf-8"))

@@ -62,7 +62,9 @@ def _reads_as_a_noun(term: str) -> bool:
 
     jieba.setLogLevel(logging.WARNING)
     words = list(jieba.posseg.cut(term, HMM=False))
-    if any(word.flag[0] in "cdpruty" or (word.flag[0] in "vmf" and len(word.word) > 1) for word in words[:-1]):
+    if any(
+        word.flag[0] in "cdpruty" or (word.flag[0] in "vmf" and len(word.word) > 1) for word in words[:-1]
+    ):
         return False
     return len(words) > 1 or words[0].flag[0] == "n"
 
@@ -104,7 +106,9 @@ class Miner:
                     if not known[name] and 1 < len(name) <= _LONGEST_TERM:
                         seen.add(name)
                         new = Suggestion(name, "name", iri, self._ontology.concepts[iri].label)
-                        self._names.setdefault((name, iri), new).see(document, text, cue.start(), listed.end())
+                        self._names.setdefault((name, iri), new).see(
+                            document, text, cue.start(), listed.end()
+                        )
 
     def _is_narrower(self, subject: str, iri: str) -> bool:
         """花椒锈病又名黄锈病 does not make 花椒锈病 a name of every rust."""
@@ -142,7 +146,9 @@ class Miner:
         return sorted(self._names.values(), key=lambda it: (-it.count, it.name))
 
     def terms(self) -> Iterator[Suggestion]:
-        frequent = [it for it in self._terms.values() if it.count >= _LEAST_PAGES and not self.senses(it.name)]
+        frequent = [
+            it for it in self._terms.values() if it.count >= _LEAST_PAGES and not self.senses(it.name)
+        ]
         for term in sorted(frequent, key=lambda it: (-it.count, it.name))[:_CANDIDATES]:
             if self._is_whole(term.name) and _reads_as_a_noun(term.name):
                 if kind := self._kind(term.name):

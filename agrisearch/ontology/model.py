@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from functools import cached_property
 from operator import attrgetter
@@ -25,6 +25,18 @@ def reach(start: str, step: Callable[[str], Iterable[str]]) -> Iterator[str]:
                 yield other
 
 
+def senses_of(concepts: Collection[Concept], key_of: Callable[[str], str]) -> dict[str, list[str]]:
+    local: dict[str, list[str]] = defaultdict(list)
+    imported: dict[str, list[str]] = defaultdict(list)
+    for attribute in ("names", "shared_names"):
+        for concept in concepts:
+            for key in map(key_of, getattr(concept, attribute)):
+                found = (imported if concept.imported else local)[key]
+                if concept.iri not in found:
+                    found.append(concept.iri)
+    return {key: iris for key, iris in (imported | local).items() if key}
+
+
 class Ontology:
     """Every IRI in a concept's `broader` and `relations` is in `concepts`."""
 
@@ -41,15 +53,7 @@ class Ontology:
     @cached_property
     def senses(self) -> Mapping[str, Sequence[str]]:
         """The concepts that each `name_key` means, those that own the name first."""
-        local: dict[str, list[str]] = defaultdict(list)
-        imported: dict[str, list[str]] = defaultdict(list)
-        for attribute in ("names", "shared_names"):
-            for concept in self.concepts.values():
-                for key in map(name_key, getattr(concept, attribute)):
-                    found = (imported if concept.imported else local)[key]
-                    if concept.iri not in found:
-                        found.append(concept.iri)
-        return {key: iris for key, iris in (imported | local).items() if key}
+        return senses_of(self.concepts.values(), name_key)
 
     @cached_property
     def _narrower(self) -> Mapping[str, Sequence[str]]:

@@ -24,7 +24,9 @@ def unsatisfiable(triples: Iterable[pyoxigraph.Quad]) -> list[str]:
 
     # owlready2 would fetch the imports.
     axioms = (
-        it for it in triples if it.predicate.value != OWL + "imports" and it.object.value != OWL + "Ontology"  # type: ignore[union-attr]
+        it
+        for it in triples
+        if it.predicate.value != OWL + "imports" and it.object.value != OWL + "Ontology"  # type: ignore[union-attr]
     )
     merged = pyoxigraph.serialize(axioms, format=pyoxigraph.RdfFormat.N_TRIPLES) or b""
     world = owlready2.World()

@@ -6,9 +6,12 @@ from statistics import fmean
 from typing import NamedTuple
 
 from agrisearch.ontology.concept import Relation, Source, Upper
-from agrisearch.ontology.lookup import mentioned, unknown_name
+from agrisearch.ontology.lookup import unknown_name
+from agrisearch.ontology.matching import matcher_for
 from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.names import name_key
 from agrisearch.text.folding import fold
+from agrisearch.text.tokens import Tokens
 
 _PORTAL = 0.25
 _BROADER = 0.7
@@ -43,8 +46,12 @@ _GENERAL = _Fit(_PORTAL, "a general portal", "综合门户")
 
 def find_topic(ontology: Ontology, topic: str) -> list[Sequence[str]]:
     """The senses of each name in the topic: 水稻病害 has two names, and 地瓜 two senses."""
-    if found := mentioned(ontology, topic):
-        return found
+    if whole := ontology.senses.get(name_key(topic)):
+        return [whole]
+    found = matcher_for(ontology).find(Tokens(topic))
+    # One character among several is too little: 稻温病 is a slip for 稻瘟病, and no topic on 稻.
+    if sum(mention.end - mention.start for mention in found) > (len(topic) > 2):
+        return [mention.senses for mention in found]
     raise unknown_name(ontology, topic)
 
 

@@ -58,7 +58,8 @@ def _date(text: str) -> datetime.date | None:
         return datetime.date(year, month, day)
     except ValueError:
         raise InputError(
-            f"“{text}” is not a date. Write it as 2025-06-30.", f"“{text}”不是日期。请写成 2025-06-30 的形式。"
+            f"“{text}” is not a date. Write it as 2025-06-30.",
+            f"“{text}”不是日期。请写成 2025-06-30 的形式。",
         ) from None
 
 
@@ -104,7 +105,9 @@ class Sheet:
     def _references(self, cell: str) -> list[str]:
         found = {name: self._owner(name) for name in _items(cell)}
         for name in (name for name, iri in found.items() if not iri):
-            self._remark(f"no concept is named {name}, so it was left out.", f"没有名为{name}的概念，已略过。")
+            self._remark(
+                f"no concept is named {name}, so it was left out.", f"没有名为{name}的概念，已略过。"
+            )
         return list(filter(None, found.values()))
 
     def _add_source(self, row: Row) -> None:
@@ -145,7 +148,9 @@ class Sheet:
             self._owners[name_key(name)] = iri
             self.turtle.append(statements.named(iri, predicate, name))
         elif owner != iri:
-            self._remark(f"{name} names another concept, so it was left out.", f"{name}已是其他概念的名称，已略过。")
+            self._remark(
+                f"{name} names another concept, so it was left out.", f"{name}已是其他概念的名称，已略过。"
+            )
 
     def _add_status(self, iri: str, row: Row) -> None:
         word = STATUS_WORDS.get(fold(row["status"]))

@@ -43,14 +43,19 @@ class Suggestions:
         )
         found: dict[str, Suggestion] = {}
         for kind in (miner.names(), queries, miner.terms()):
-            for suggestion in islice((it for it in kind if name_key(it.name) not in rejected), _KEPT_OF_EACH_KIND):
+            for suggestion in islice(
+                (it for it in kind if name_key(it.name) not in rejected), _KEPT_OF_EACH_KIND
+            ):
                 found.setdefault(name_key(suggestion.name), suggestion)
         with self._store.write() as connection:
             state.put(connection, _PENDING, [asdict(suggestion) for suggestion in found.values()])
 
     def pending(self, ontology: Ontology) -> list[Suggestion]:
         with self._store.read() as connection:
-            rows, rejected = state.get(connection, _PENDING) or (), set(state.get(connection, _REJECTED) or ())
+            rows, rejected = (
+                state.get(connection, _PENDING) or (),
+                set(state.get(connection, _REJECTED) or ()),
+            )
         return [
             Suggestion(**row | {"evidence": [Evidence(*evidence) for evidence in row["evidence"]]})
             for row in rows
@@ -59,4 +64,6 @@ class Suggestions:
 
     def reject(self, name: str) -> None:
         with self._store.write() as connection:
-            state.put(connection, _REJECTED, sorted({*(state.get(connection, _REJECTED) or ()), name_key(name)}))
+            state.put(
+                connection, _REJECTED, sorted({*(state.get(connection, _REJECTED) or ()), name_key(name)})
+            )

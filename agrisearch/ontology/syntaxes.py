@@ -1,6 +1,5 @@
 """A file's text to RDF triples, in any syntax that Protégé saves. Nothing here opens a connection."""
 
-import io
 import re
 from collections.abc import Callable
 from enum import StrEnum
@@ -72,7 +71,11 @@ def _plain_xml(text: str) -> str:
 
 
 def _rdf(text: str, form: RdfFormat) -> list[Quad]:
-    return list(pyoxigraph.parse(text, form, base_iri=_BASE, rename_blank_nodes=True, lenient=form == RdfFormat.RDF_XML))
+    return list(
+        pyoxigraph.parse(
+            text, form, base_iri=_BASE, rename_blank_nodes=True, lenient=form == RdfFormat.RDF_XML
+        )
+    )
 
 
 def _owl(text: str, serialisation: str) -> list[Quad]:
@@ -82,27 +85,13 @@ def _owl(text: str, serialisation: str) -> list[Quad]:
     return sorted(_rdf(ontology.save_to_string("rdf"), RdfFormat.RDF_XML), key=str)
 
 
-def _obo(text: str) -> list[Quad]:
-    import fastobo
-
-    text = _UNUSED_OBO_CLAUSE.sub("", text) + "\n"
-    document = fastobo.loads(text, threads=1)
-    if not re.search("^ontology:", text, re.MULTILINE):
-        document.header.append(fastobo.header.OntologyClause("unnamed"))
-    if not re.search("^default-namespace:", text, re.MULTILINE):
-        document.header.append(fastobo.header.DefaultNamespaceClause("unnamed"))
-    functional = io.BytesIO()
-    fastobo.dump_owl(document, functional, format="ofn")
-    return _owl(functional.getvalue().decode("utf-8"), "ofn")
-
-
 _READERS: dict[Syntax, Callable[[str], list[Quad]]] = {
     Syntax.OWL_XML: lambda text: _owl(_plain_xml(text), "owx"),
     Syntax.RDF_XML: lambda text: _rdf(_plain_xml(text), RdfFormat.RDF_XML),
     Syntax.JSON_LD: lambda text: _rdf(text, RdfFormat.JSON_LD),
     Syntax.FUNCTIONAL: lambda text: _owl(text, "ofn"),
     Syntax.MANCHESTER: lambda text: _owl(text, "omn"),
-    Syntax.OBO: _obo,
+    Syntax.OBO: lambda text: _owl(_UNUSED_OBO_CLAUSE.sub("!", text) + "\n", "obo"),
     Syntax.TURTLE: lambda text: _rdf(text, RdfFormat.TURTLE),
 }
 
