@@ -22,7 +22,7 @@ _VERSION, _COMPILED = "ontology version", "ontology"
 _BASE_FILE = ".published"
 """Names the version in force when the folder last held it. It travels with a copy of the folder."""
 
-OUT_OF_STEP = (
+_OUT_OF_STEP = (
     "This workspace's ontology folder is not the one in force, so its edits are not used. Replace it with a copy"
     " from the machine where the ontology is edited, or put it in force with `agrisearch publish`.",
     "本工作区的本体文件夹与正在使用的本体不一致，在这里做的修改不会生效。"
@@ -35,6 +35,9 @@ class SharedOntology(LiveOntology):
         super().__init__(folder, cache_folder)
         self._store = store
         self._in_force: Ontology | None = None
+        self._agreed: str | None = None
+        """The folder's version when this process last found it in force. None is offered twice in a row, since
+        two releases may compile the same files differently."""
 
     def current(self) -> Ontology:
         local = super().current()
@@ -43,9 +46,15 @@ class SharedOntology(LiveOntology):
     def refresh(self) -> Ontology:
         """Called around an edit, which is an error in a folder that is out of step."""
         local = super().refresh()
-        if self._in_force is not local:
-            raise OntologyError(*OUT_OF_STEP)
+        if self._in_force is not local and not super().problems:
+            raise OntologyError(*_OUT_OF_STEP)
         return local
+
+    @property
+    def problems(self) -> list[OntologyError]:
+        loaded = self._latest()
+        unused = self._in_force is not loaded.ontology and loaded.ontology.version != self._base()
+        return loaded.problems or ([OntologyError(*_OUT_OF_STEP)] if unused else [])
 
     def publish(self) -> Ontology:
         """Put this folder's ontology in force, whatever was before."""
@@ -79,7 +88,7 @@ class SharedOntology(LiveOntology):
 
     def _look(self) -> Loaded:
         loaded, published = super()._look(), self._published()
-        if published != loaded.ontology.version and published in (None, self._base()):
+        if loaded.ontology.version not in (published, self._agreed) and published in (None, self._base()):
             with store_lock(self._store, _COMPILED, wait=True):
                 # Another process may have published a later state of these files meanwhile.
                 loaded, published = super()._look(), self._published()
@@ -89,8 +98,13 @@ class SharedOntology(LiveOntology):
                     published = loaded.ontology.version
         if published == loaded.ontology.version:
             self._note_base(published)
-            self._in_force = loaded.ontology
+            self._in_force, self._agreed = loaded.ontology, published
         elif self._in_force is None or self._in_force.version != published:
             with self._store.read() as connection, collector_paused():
                 self._in_force, self.loaded_at = unpack(state.get(connection, _COMPILED)), time.time()
         return loaded
+
+
+def ontology_for(workspace: Path, store: Store) -> LiveOntology:
+    folders = workspace / "ontology", workspace / "cache"
+    return LiveOntology(*folders) if store.embedded else SharedOntology(*folders, store)
