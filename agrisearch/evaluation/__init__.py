@@ -1,0 +1,1 @@
+"""How good the ranking is: judgments, measures, comparisons and tuning."""

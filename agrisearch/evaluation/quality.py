@@ -1,0 +1,127 @@
+"""Evaluation for the command line, the Python API and the console."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agrisearch.errors import InputError, Language, user_language
+from agrisearch.evaluation.comparison import Comparison, compare
+from agrisearch.evaluation.examiner import Examiner, match_to_collection
+from agrisearch.evaluation.judged import Grades, JudgedQuery, JudgedSet
+from agrisearch.evaluation.qrels import read_judged
+from agrisearch.evaluation.report import html_report
+from agrisearch.evaluation.runs import read_run
+from agrisearch.evaluation.scores import USUAL_K, Evaluation
+from agrisearch.evaluation.tables import judgments_csv, results_csv
+from agrisearch.evaluation.tuning import Tuning, tune
+from agrisearch.progress import Progress, silent
+from agrisearch.ranker.request import Mode
+from agrisearch.settings.file import LiveSettings
+from agrisearch.store import documents, judgments
+from agrisearch.store.database import Store
+
+if TYPE_CHECKING:
+    from agrisearch.classify.topics import Topics
+    from agrisearch.ranker.searcher import Searcher
+
+PathLike = str | os.PathLike[str]
+
+GRADES = range(4)
+"""What the operator may give, from irrelevant to perfect."""
+GREATEST_K = 1000
+
+
+def _stored_form(query: str) -> str:
+    return " ".join(query.split())
+
+
+def _as_comparison(result: Evaluation | Comparison) -> Comparison:
+    return Comparison([result], [], result.notices) if isinstance(result, Evaluation) else result
+
+
+@dataclass(frozen=True)
+class Quality:
+    searcher: "Searcher"
+    store: Store
+    settings: LiveSettings
+    topics: "Topics"
+
+    # Judgments.
+
+    def read(self, queries: PathLike, qrels: PathLike | None = None) -> JudgedSet:
+        """From two files, or from one sheet that holds both."""
+        return read_judged(Path(queries), Path(qrels) if qrels else None)
+
+    def grade(self, query: str, key: str, grade: int | None) -> None:
+        """Store the operator's grade of a document for a query. None withdraws it."""
+        if not query.strip() or (grade is not None and grade not in GRADES):
+            raise InputError(
+                f"A judgment needs a query and a grade from 0 to {GRADES[-1]}. Give both.",
+                f"标注需要一个查询和 0 至 {GRADES[-1]} 的相关度。请同时给出。",
+            )
+        with self.store.write() as connection:
+            if grade is not None:
+                documents.ids_of(connection, [key])  # Refuses an unknown key.
+            judgments.set_grade(connection, _stored_form(query), key, grade)
+
+    def judged(self) -> JudgedSet:
+        """The stored judgments."""
+        with self.store.read() as connection:
+            return JudgedSet([JudgedQuery(*each) for each in judgments.grades(connection).items()])
+
+    def grades(self, query: str) -> Grades:
+        """The stored grades for one query, by document key."""
+        with self.store.read() as connection:
+            return judgments.grades(connection).get(_stored_form(query), {})
+
+    def export(self) -> bytes:
+        """The stored judgments as a CSV file that `read` takes."""
+        return judgments_csv(self.judged())
+
+    # Measuring.
+
+    def _examiner(self, judged: JudgedSet, k: int, progress: Progress) -> Examiner:
+        if not 1 <= k <= GREATEST_K:
+            raise InputError(f"Choose k from 1 to {GREATEST_K}.", f"k 应在 1 至 {GREATEST_K} 之间。")
+        if not judged.queries:
+            raise InputError(
+                "No query has judgments. Give QUERIES and QRELS, or grade results on the Quality page.",
+                "还没有任何标注。请给出查询文件和标注文件，或在控制台的“质量”页给结果评分。",
+            )
+        matched = match_to_collection(self.store, judged)
+        return Examiner(self.searcher, self.store, self.topics, matched, k, progress)
+
+    def evaluate(
+        self, judged: JudgedSet, *, mode: str = "hybrid", k: int = USUAL_K, progress: Progress = silent
+    ) -> Evaluation:
+        weights = self.settings().search.weights
+        return self._examiner(judged, k, progress).evaluate(str(mode), Mode(mode), weights)
+
+    def compare(
+        self, judged: JudgedSet, *others: PathLike, k: int = USUAL_K, progress: Progress = silent
+    ) -> Comparison:
+        """The modes, PageRank on and off, and the other engines whose result files are given."""
+        paths = [Path(other) for other in others]
+        distinct = len({path.name for path in paths}) == len(paths)
+        runs = {path.name if distinct else str(path): read_run(path) for path in paths}
+        return compare(self._examiner(judged, k, progress), self.settings().search.weights, runs)
+
+    def tune(
+        self, judged: JudgedSet, *, mode: str = "hybrid", k: int = USUAL_K, progress: Progress = silent
+    ) -> Tuning:
+        return tune(self._examiner(judged, k, progress), Mode(mode), self.settings().search.weights)
+
+    def save(self, tuning: Tuning) -> bool:
+        """Put the weights in use, if they did better on the queries held out. Says whether it did so."""
+        if tuning.better:
+            self.settings.change({f"search.weights.{name}": new for name, (_, new) in tuning.changes.items()})
+        return tuning.better
+
+    # Reports.
+
+    def csv(self, result: Evaluation | Comparison) -> bytes:
+        return results_csv(_as_comparison(result))
+
+    def html(self, result: Evaluation | Comparison, language: Language | None = None) -> bytes:
+        return html_report(_as_comparison(result), language or user_language())
