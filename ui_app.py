@@ -1,4 +1,4 @@
-"""`streamlit run ui_app.py` serves the workspace that AGRISEARCH_WORKSPACE names, as `agrisearch serve` does."""
+"""`streamlit run ui_app.py` serves the workspace in AGRISEARCH_WORKSPACE, as `agrisearch serve` does."""
 
 import streamlit as st
 

@@ -34,6 +34,8 @@ _OPTIONS = {
 # A search gives up the interpreter at each call to SQLite or Tantivy. By default a busy background
 # thread would then keep it for 5 ms, every time.
 _SWITCH_SECONDS = 0.0003
+# Room for an overlong query to reach the search, which refuses it with the limit.
+_LONGEST_REQUEST_HEAD = 256 * 1024
 
 
 @asynccontextmanager
@@ -84,7 +86,8 @@ def _tls(folder: Path, settings: ServeSettings) -> dict[str, Any]:
         raise InputError(
             f"The certificate or its key cannot be used ({error}). Set serve.certificate and serve.key"
             " to a matching pair of PEM files with no password.",
-            f"证书或私钥无法使用（{error}）。请把 serve.certificate 和 serve.key 设为配对且无口令的 PEM 文件。",
+            f"证书或私钥无法使用（{error}）。"
+            "请把 serve.certificate 和 serve.key 设为配对且无口令的 PEM 文件。",
         ) from error
     return {"ssl_certfile": str(certificate), "ssl_keyfile": str(key)}
 
@@ -99,7 +102,13 @@ def serve(workspace: Workspace, listener: socket.socket, announce: Callable[[str
         config.set_option("server.sslCertFile", tls["ssl_certfile"])  # Marks its cookies Secure.
     # Below "warning", uvicorn logs each visitor's address.
     options = uvicorn.Config(
-        app, log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=3, **tls
+        app,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=3,
+        h11_max_incomplete_event_size=_LONGEST_REQUEST_HEAD,
+        **tls,
     )
     serving.share(workspace)
     shown = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host

@@ -1,5 +1,86 @@
-"""Commands."""
+"""Exporting, backing up and restoring."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
+from agrisearch.cli.invocation import Invocation, command
+from agrisearch.errors import InputError, localise
+
 app = typer.Typer()
+
+
+@command(app)
+def export(
+    invocation: Invocation,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Ends in .jsonl, .warc or .warc.gz.")],
+    format: Annotated[
+        Literal["jsonl", "warc"] | None, typer.Option(help="Default: by the file's name.")
+    ] = None,
+) -> None:
+    """Write the documents as JSONL, or with their original bytes as WARC. `add` reads both back."""
+    from agrisearch.upkeep.export import export
+
+    with invocation.progress() as progress:
+        count = export(invocation.workspace.store, file, format, progress)
+    invocation.emit(
+        {"file": str(file), "documents": count},
+        localise(f"Wrote {count} documents to {file}.", f"已导出 {count} 篇文档到 {file}。"),
+    )
+
+
+@command(app)
+def backup(
+    invocation: Invocation, file: Annotated[Path, typer.Argument(metavar="FILE", help="A zip file to write.")]
+) -> None:
+    """Save the store, settings and ontology in one file. It is safe while serving or crawling."""
+    from agrisearch.upkeep.backup import back_up
+
+    with invocation.progress() as progress:
+        back_up(invocation.workspace.folder, invocation.workspace.store, file, progress)
+    invocation.emit(
+        {"file": str(file), "bytes": file.stat().st_size},
+        localise(f"Backed up to {file}.", f"已备份到 {file}。"),
+    )
+
+
+@command(app)
+def restore(
+    invocation: Invocation,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="What `backup` wrote.")],
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Default: the workspace.")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Set an existing workspace aside, and take its place.")
+    ] = False,
+) -> None:
+    """Bring a backup back as a workspace, and index it."""
+    from agrisearch.upkeep.restore import restore
+    from agrisearch.workspace import Workspace, default_folder
+
+    for name in ("AGRISEARCH_STORE_URL", "AGRISEARCH_OPENSEARCH_URL"):
+        if os.environ.get(name):
+            raise InputError(
+                f"A backup is restored as a workspace on this machine, but {name} names a server. Unset it.",
+                f"备份只能恢复为本机工作区，但 {name} 指向了服务器。请先取消该环境变量。",
+            )
+    folder = default_folder(folder or invocation.folder)
+    with invocation.progress() as progress:
+        restored = restore(file, folder, replace=replace, progress=progress)
+        if aside := restored.set_aside:
+            invocation.tell(localise(f"The old workspace is kept in {aside}.", f"原工作区保留在 {aside}。"))
+        if restored.left_cluster:
+            invocation.tell(
+                localise(
+                    "This copy runs on this machine alone: store.url and opensearch.url were cleared.",
+                    "恢复的工作区只在本机运行：store.url 和 opensearch.url 已清空。",
+                )
+            )
+        workspace = invocation.workspace = Workspace.create(folder)
+        workspace.index(progress=progress)
+    count = workspace.status()["documents"]
+    invocation.emit(
+        {"workspace": str(folder), "documents": count, "set_aside": aside},
+        localise(f"Restored {count} documents in {folder}.", f"已在 {folder} 恢复 {count} 篇文档。"),
+    )

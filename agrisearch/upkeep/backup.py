@@ -12,11 +12,11 @@ from agrisearch.progress import Progress, silent
 from agrisearch.ranker import stopwords
 from agrisearch.settings import file as settings_file
 from agrisearch.store.database import Store
+from agrisearch.store.opening import STORE_FILE
 from agrisearch.upkeep.output import drafting
 
 FORMAT = 1
 MANIFEST = "agrisearch-backup.json"
-STORE = "store.sqlite"
 ONTOLOGY = "ontology"
 FILES = (settings_file.FILE_NAME, stopwords.FILE_NAME)
 
@@ -60,7 +60,7 @@ def back_up(folder: Path, store: Store, path: Path, progress: Progress = silent)
         draft.parent.chmod(0o700)
         draft.touch(0o600)  # The settings may hold a password.
         progress(copying := localise("Copying the store", "复制数据库"), 0, 1)
-        _snapshot(store, snapshot := draft.with_name(STORE), progress)
+        _snapshot(store, snapshot := draft.with_name(STORE_FILE), progress)
         progress(copying, 1, 1)
         # Most of the store is compressed already, so a higher level gains little.
         with zipfile.ZipFile(
@@ -70,7 +70,7 @@ def back_up(folder: Path, store: Store, path: Path, progress: Progress = silent)
             for file in filter(Path.is_file, _own_files(folder)):
                 zipped.write(file, file.relative_to(folder).as_posix())
             size = snapshot.stat().st_size
-            with snapshot.open("rb") as source, zipped.open(STORE, "w", force_zip64=True) as target:
+            with snapshot.open("rb") as source, zipped.open(STORE_FILE, "w", force_zip64=True) as target:
                 while block := source.read(_BLOCK):
                     target.write(block)
                     progress(localise("Packing (MB)", "打包（MB）"), source.tell() // _BLOCK, size // _BLOCK)

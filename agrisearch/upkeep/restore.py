@@ -1,0 +1,149 @@
+"""Bringing a backup back. It is unpacked and checked in full before anything is moved."""
+
+import datetime
+import json
+import secrets
+import shutil
+import sqlite3
+import zipfile
+import zlib
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+
+from agrisearch.errors import InputError, WorkspaceError, localise
+from agrisearch.progress import Progress, silent
+from agrisearch.settings.file import FILE_NAME, change_settings, read_settings
+from agrisearch.store.database import Store
+from agrisearch.store.opening import STORE_FILE
+from agrisearch.store.restoring import part_from_original
+from agrisearch.upkeep.backup import FILES, FORMAT, MANIFEST, ONTOLOGY
+from agrisearch.upkeep.output import scratch_in
+
+# The settings come first: they leave first and arrive last, so a folder caught halfway is no workspace.
+_PARTS = (*FILES, ONTOLOGY, STORE_FILE, f"{STORE_FILE}-wal", f"{STORE_FILE}-shm", "index", "cache")
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError)
+_LONGEST_MANIFEST = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    set_aside: Path | None
+    """Where the workspace that was replaced now lies."""
+    left_cluster: bool
+    """The backup's settings named servers. The copy does not use them, as they may still be in service."""
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(
+        f"{path} is damaged or is not an agrisearch backup, so nothing was changed. Try another backup.",
+        f"{path} 已损坏或不是 agrisearch 备份，未做任何改动。请换一份备份。",
+    )
+
+
+def _belongs(name: str) -> bool:
+    first, *rest = PureWindowsPath(name).parts  # Windows reads the most characters as separators.
+    inside = first == ONTOLOGY and not any(part == ".." or PureWindowsPath(part).drive for part in rest)
+    return inside or name in (MANIFEST, STORE_FILE, *FILES)
+
+
+def _unpack(path: Path, staged: Path, progress: Progress) -> None:
+    with zipfile.ZipFile(path) as archive:
+        with archive.open(MANIFEST) as manifest:
+            if json.loads(manifest.read(_LONGEST_MANIFEST))["format"] > FORMAT:
+                raise InputError(
+                    f"{path} was made by a newer release, so nothing was changed. Upgrade agrisearch.",
+                    f"{path} 由更新的版本生成，未做任何改动。请升级 agrisearch。",
+                )
+        members = archive.infolist()
+        whole = FILE_NAME in archive.namelist() and archive.getinfo(STORE_FILE).file_size
+        if not whole or not all(_belongs(one.filename) and one.header_offset >= 0 for one in members):
+            raise _damaged(path)
+        if (size := sum(member.file_size for member in members)) > shutil.disk_usage(staged).free:
+            raise InputError(
+                f"The backup needs {size // 10**6 + 1:,} MB, more than the disk has free. Free some space.",
+                f"恢复备份需要 {size // 10**6 + 1} MB，磁盘剩余空间不足。请先腾出空间。",
+            )
+        for done, member in enumerate(members, 1):
+            archive.extract(member, staged)  # Checks the member's CRC.
+            progress(localise("Unpacking", "解包"), done, len(members))
+
+
+def _prepare_store(path: Path) -> None:
+    with closing(sqlite3.connect(path)) as connection:
+        if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError
+        connection.execute("SELECT version_num FROM alembic_version")
+        connection.execute("PRAGMA journal_mode=WAL")  # A snapshot is made without it.
+    # Opening refuses a newer format, and migrates an older one.
+    with closing(Store(path)) as store, store.write() as writing:
+        part_from_original(writing)
+
+
+def _leave_cluster(path: Path) -> bool:
+    path.chmod(0o600)  # It may hold a password.
+    settings = read_settings(path)
+    if not settings.store.url and not settings.opensearch.url:
+        return False
+    change_settings(path, {"store.url": "", "opensearch.url": ""})
+    return True
+
+
+def _refuse_if_open(folder: Path) -> None:
+    """A process that has the store open would go on writing to the copy that is set aside."""
+    if not (folder / STORE_FILE).is_file():
+        return
+    with closing(sqlite3.connect(folder / STORE_FILE, timeout=0)) as connection:
+        try:
+            connection.executescript("PRAGMA locking_mode=EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
+        except sqlite3.DatabaseError as error:  # Any other error means damage, which is why one restores.
+            if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                raise WorkspaceError(
+                    f"{folder} is in use, so nothing was changed. Stop its server and its crawls first.",
+                    f"{folder} 正在使用，未做任何改动。请先停止它的服务和抓取。",
+                ) from error
+
+
+def _swap(staged: Path, folder: Path) -> Path | None:
+    """The folder itself stays, as it may hold the backups, or be the current directory."""
+    _refuse_if_open(folder)
+    aside = folder / f"replaced-{datetime.datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+    moves = [(folder / name, aside / name) for name in _PARTS if (folder / name).exists()]
+    if replacing := bool(moves):
+        aside.mkdir()
+    moves += [(staged / name, folder / name) for name in reversed(_PARTS) if (staged / name).exists()]
+    done = []
+    try:
+        for source, target in moves:
+            source.rename(target)
+            done.append((source, target))
+    except BaseException:
+        for source, target in reversed(done):
+            target.rename(source)
+        raise
+    return aside if replacing else None
+
+
+def restore(path: Path, folder: Path, *, replace: bool = False, progress: Progress = silent) -> Restored:
+    """The caller then opens the workspace and indexes it."""
+    if not replace and (found := next((name for name in _PARTS if (folder / name).exists()), None)):
+        raise WorkspaceError(
+            f"{folder} already has {found}. Name a new folder, or give --replace to set the old one aside.",
+            f"{folder} 中已有 {found}。请指定新的文件夹，或加 --replace 把原工作区移到一旁。",
+        )
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with scratch_in(folder) as staged:
+            try:
+                _unpack(path, staged, progress)
+                _prepare_store(staged / STORE_FILE)
+            except (*_DAMAGE, sqlite3.DatabaseError) as error:
+                raise _damaged(path) from error
+            left_cluster = _leave_cluster(staged / FILE_NAME)
+            return Restored(_swap(staged, folder), left_cluster)
+    except BaseException:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
+        raise
