@@ -1,0 +1,52 @@
+// Links are plain links, and work without this. It only spares them a reload, and completes the query.
+if (!window.agrisearchReady) {
+  window.agrisearchReady = true;
+
+  const closeCompletions = () => document.querySelector(".completions")?.remove();
+
+  // Streamlit answers popstate by running the page for the URL, in the same session.
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest('a[href^="./"]:not([target])');
+    closeCompletions();
+    if (!link || event.button || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    if (link.href !== location.href) history.pushState({}, "", link.href);
+    dispatchEvent(new PopStateEvent("popstate"));
+    document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
+  });
+
+  let asked = 0;
+
+  document.addEventListener("input", async ({ target }) => {
+    const box = target.closest(".st-key-box");
+    if (!box) return;
+    const turn = ++asked;
+    const typed = target.value.trim().slice(0, 50);
+    const answer = typed && (await fetch(`./api/suggest?q=${encodeURIComponent(typed)}`).catch(() => null));
+    const names = answer?.ok ? (await answer.json().catch(() => ({}))).suggestions : null;
+    if (turn !== asked) return;
+    closeCompletions();
+    if (!names?.length) return;
+    const list = Object.assign(document.createElement("nav"), { className: "completions" });
+    const language = document.documentElement.lang === "en" ? { lang: "en" } : {};
+    for (const name of names) {
+      const href = `./?${new URLSearchParams({ q: name, ...language })}`;
+      list.append(Object.assign(document.createElement("a"), { href, textContent: name }));
+    }
+    box.append(list);
+  });
+
+  document.addEventListener("keydown", (event) => {
+    const box = event.target.closest(".st-key-box");
+    if (!box || event.isComposing) return;
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) {
+      const stops = [...box.querySelectorAll("input, .completions a")];
+      stops.at((stops.indexOf(event.target) + step) % stops.length).focus();
+      event.preventDefault();
+    } else if (event.key === "Escape" || (event.key === "Enter" && event.target.matches("input"))) {
+      asked++;
+      closeCompletions();
+    }
+  }, true);
+}

@@ -1,0 +1,109 @@
+"""The ontology's tree, a concept's neighbourhood, and adding local names."""
+
+import streamlit as st
+from rich.cells import cell_len
+
+from agrisearch.ontology.concept import Concept, Upper
+from agrisearch.ontology.lookup import Card, describe, one_concept
+from agrisearch.ontology.model import Ontology
+from agrisearch.ui.console.widgets import attempt, done, heading
+from agrisearch.ui.language import language, name_of, t
+from agrisearch.ui.links import full, short
+from agrisearch.ui.rendering import show
+from agrisearch.ui.search.concepts import lineage
+from agrisearch.workspace import Workspace
+
+_NEIGHBOURS_OF_A_KIND = 6
+
+
+def concepts(workspace: Workspace) -> None:
+    ontology = workspace.ontology.current()
+    iri = full(st.query_params.get("concept", ""))
+    if iri not in ontology.concepts:
+        iri = (
+            Upper.AGRICULTURE if Upper.AGRICULTURE in ontology.concepts else one_concept(ontology, "农业").iri
+        )
+    card = describe(ontology, iri)
+    tree, details = st.columns([1, 2], gap="large")
+    with tree:
+        _finder(ontology)
+        show("console/tree", card=card, lineage=lineage(ontology, iri), narrower=ontology.narrower)
+    with details:
+        show("console/concept", concept=card.concept)
+        _name_form(workspace, card.concept)
+        heading(t("Neighbourhood", "关系图"))
+        st.graphviz_chart(_graph(card))
+
+
+def _finder(ontology: Ontology) -> None:
+    with st.form("find", border=False, clear_on_submit=True):
+        with st.container(horizontal=True, wrap=False):
+            label = t("Find a concept by any name", "用任一名称查找概念")
+            name = st.text_input(label, placeholder=label, label_visibility="collapsed").strip()
+            submitted = st.form_submit_button(t("Find", "查找"))
+    if submitted and name:
+        with attempt():
+            found = {"tab": "concepts", "concept": short(one_concept(ontology, name).iri)}
+            st.query_params.from_dict(found | ({"lang": "en"} if language() == "en" else {}))
+            st.rerun()
+
+
+def _name_form(workspace: Workspace, concept: Concept) -> None:
+    kinds = {
+        "name": t("Another name for it", "它的别名"),
+        "shared": t("A name that also means other things", "多义名（也指别的东西）"),
+        "concept": t("A new concept under it", "它下面的新概念"),
+    }
+    with st.form("name", clear_on_submit=True):
+        name = st.text_input(t("Add a local name", "添加本地叫法")).strip()
+        kind = st.radio(
+            t("It is", "它是"),
+            kinds,
+            format_func=kinds.__getitem__,
+            horizontal=True,
+            label_visibility="collapsed",
+        )
+        if st.form_submit_button(t("Add", "添加"), type="primary"):
+            with attempt():
+                if kind == "concept":
+                    workspace.curator.add_concept(name, concept.iri)
+                else:
+                    workspace.curator.add_name(concept.iri, name, shared=kind == "shared")
+                done(t(f"“{name}” is added, and searches use it now.", f"已添加“{name}”，搜索中立即生效。"))
+
+
+def _node(id: str, label: str, style: str) -> str:
+    """Graphviz has no measures for Chinese fonts in a browser, so the width is given."""
+    quoted = " ".join(label.split()).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    return f'{id} [label="{quoted}" width={0.3 + 0.085 * cell_len(label):.2f} {style}]'
+
+
+def _graph(card: Card) -> str:
+    relations = (
+        (t("kind", "包括"), card.broader, True),
+        (t("affects", "危害"), card.afflictions, True),
+        (t("causes", "引起"), card.causes, True),
+        (t("controls", "防治"), card.controls, True),
+        (t("kind", "包括"), card.narrower, False),
+        (t("affects", "危害"), card.hosts, False),
+        (t("related", "相关"), card.others, False),
+    )
+    lines = [_node("centre", name_of(card.concept), 'fillcolor="#1f7a45" fontcolor=white')]
+    for kind, (relation, others, inward) in enumerate(relations):
+        labels = [
+            name_of(other)
+            + (t(" (restricted)", "（限用）") if other.legal and others is card.controls else "")
+            for other in others
+        ]
+        if hidden := len(labels[_NEIGHBOURS_OF_A_KIND:]):
+            labels[_NEIGHBOURS_OF_A_KIND:] = [t(f"{hidden} more", f"其余 {hidden} 个")]
+        for number, label in enumerate(labels):
+            id = f"n{kind}_{number}"
+            ends = f"{id} -> centre" if inward else f"centre -> {id}"
+            lines += [_node(id, label, 'fillcolor="#e6f2e8"'), f'{ends} [label="  {relation}  "]']
+    return f"""digraph {{
+        rankdir=LR nodesep=0.1 ranksep=0.35 bgcolor=transparent
+        node [shape=box style="rounded,filled" penwidth=0 fixedsize=true height=0.36 fontsize=12 fontname="sans-serif"]
+        edge [color="#9db3a3" fontcolor="#617067" fontsize=10 arrowsize=0.6 fontname="sans-serif"]
+        {"; ".join(lines)}
+    }}"""

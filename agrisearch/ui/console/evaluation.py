@@ -1,0 +1,92 @@
+"""Running `eval` on the operator's grades, or on files of judgments."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+import streamlit as st
+
+from agrisearch.evaluation import tables
+from agrisearch.evaluation.chart import curves_svg
+from agrisearch.evaluation.comparison import Comparison
+from agrisearch.ui.console import jobs
+from agrisearch.ui.console.uploads import Upload, chosen, on_disk
+from agrisearch.ui.console.widgets import attempt, heading, table
+from agrisearch.ui.language import language, t
+from agrisearch.workspace import Workspace
+
+
+def _compare(workspace: Workspace, uploads: Sequence[Upload], job: jobs.Job) -> Comparison:
+    quality = workspace.quality
+    with ExitStack() as stack:
+        paths = [stack.enter_context(on_disk(upload, job.remarks)) for upload in uploads]
+        comparison = quality.compare(
+            quality.read(*paths) if paths else quality.judged(), progress=job.progress
+        )
+        job.remarks += comparison.notices
+    return comparison
+
+
+def evaluate(workspace: Workspace) -> None:
+    count = len(workspace.quality.judged().queries)
+    heading(
+        t("Evaluate", "评测"),
+        t(
+            f"Compares the ways of searching. Queries graded so far: {count}.",
+            f"比较各种检索方式的效果。目前已为 {count} 个搜索词评分。",
+        ),
+    )
+    with st.container(horizontal=True), attempt():
+        st.download_button(
+            t("Export the grades", "导出评分"),
+            workspace.quality.export,
+            "judgments.csv",
+            "text/csv",
+            disabled=not count,
+        )
+        if st.button(t("Evaluate on the grades", "用这些评分评测"), type="primary", disabled=not count):
+            jobs.start("eval", lambda job: _compare(workspace, [], job))
+    with st.expander(t("Evaluate on files instead", "改用文件评测")), st.form("judgments", border=False):
+        queries = st.file_uploader(
+            t("Queries, or one sheet of queries and grades", "查询文件，或同时含查询和评分的表格")
+        )
+        qrels = st.file_uploader(
+            t("Judgments, if they are in a file of their own", "标注文件（单独存放时才需要）")
+        )
+        if st.form_submit_button(t("Evaluate on the files", "用文件评测")):
+            with attempt():
+                uploads = chosen(queries, qrels)
+                jobs.start("eval", lambda job: _compare(workspace, uploads, job))
+    if comparison := jobs.watch("eval", lambda _: t("The evaluation is done.", "评测完成。")):
+        _outcome(workspace, comparison)
+
+
+def _outcome(workspace: Workspace, comparison: Comparison) -> None:
+    chosen_language = language()
+    heading(
+        t("Scores", "得分"),
+        t(
+            "Higher is better, and ungraded hits count as irrelevant. hybrid is what visitors get.",
+            "越高越好，未评分的结果按不相关计。keyword 只用关键词，ontology 加上本体，vector 只用语义，hybrid 是访客实际使用的方式。",
+        ),
+    )
+    header, *rows = tables.overall_table(comparison.evaluations, chosen_language)
+    table(header, rows)
+    curves, contrasts = st.columns(2, gap="large")
+    with curves:
+        heading(t("Precision and recall", "查准率与查全率"))
+        st.image(curves_svg(comparison.evaluations, chosen_language), width="stretch")
+    with contrasts:
+        heading(t("Differences", "差异"))
+        header, *rows = tables.contrast_table(comparison, chosen_language)
+        table(header, rows)
+    quality = workspace.quality
+    with st.container(horizontal=True):
+        st.download_button(
+            t("Download the report", "下载完整报告"),
+            lambda: quality.html(comparison, chosen_language),
+            "report.html",
+            "text/html",
+        )
+        st.download_button(
+            t("Download the scores", "下载得分表"), lambda: quality.csv(comparison), "scores.csv", "text/csv"
+        )

@@ -1,0 +1,88 @@
+"""Long work, on threads that belong to the server, so that closing the tab does not end it."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from agrisearch.errors import AgrisearchError, InputError
+from agrisearch.ui.console.gate import repeat
+from agrisearch.ui.console.widgets import problems
+from agrisearch.ui.rendering import show
+
+_log = logging.getLogger(__name__)
+
+_QUICK_SECONDS = 0.5
+
+
+@dataclass
+class Job:
+    task: str = ""
+    done: int = 0
+    total: int | None = None
+    remarks: list[AgrisearchError] = field(default_factory=list)
+    """Bad files or rows, which did not stop it."""
+    error: AgrisearchError | None = None
+    result: Any = None
+    ended_at: float | None = None
+
+    def progress(self, task: str, done: int, total: int | None) -> None:
+        self.task, self.done, self.total = task, done, total
+
+    def run(self, work: "Callable[[Job], object]") -> None:
+        try:
+            self.result = work(self)
+        except AgrisearchError as error:
+            self.error = error
+        except Exception as error:
+            _log.exception("A console job failed")
+            self.error = AgrisearchError(
+                f"That failed ({error}). The server's log says more.",
+                f"操作失败（{error}）。详情见服务器日志。",
+            )
+        finally:
+            self.ended_at = time.time()
+
+
+_latest: dict[str, Job] = {}
+_starting = threading.Lock()
+
+
+def start(name: str, work: Callable[[Job], object]) -> None:
+    """One of each name runs at a time. `work` has no page, so it must not call Streamlit."""
+    with _starting:
+        if name in _latest and not _latest[name].ended_at:
+            raise InputError(
+                "The last one is still under way. Wait for it to end.", "上一项任务还在进行。请等它结束。"
+            )
+        job = _latest[name] = Job()
+    thread = threading.Thread(target=job.run, args=(work,), name=f"console {name}", daemon=True)
+    thread.start()
+    thread.join(_QUICK_SECONDS)
+    st.rerun()
+
+
+def watch(name: str, summary: Callable[[Any], str]) -> Any:
+    """Show the latest job's progress or outcome. Returns its result, if it has ended well."""
+    job = _latest.get(name)
+    if job is None:
+        return None
+
+    def progress() -> None:
+        if job.ended_at:
+            st.rerun()
+        show("console/job", job=job, summary="")
+
+    if not job.ended_at:
+        repeat(progress, 1)
+        return None
+    if job.error:
+        problems([job.error], "error")
+    else:
+        show("console/job", job=job, summary=summary(job.result))
+    problems(job.remarks)
+    return job.result

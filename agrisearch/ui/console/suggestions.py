@@ -1,0 +1,59 @@
+"""Names that the collection and the failed queries suggest for the ontology."""
+
+import streamlit as st
+
+from agrisearch.errors import InputError
+from agrisearch.ontology.mining import Suggestion
+from agrisearch.ui.console import jobs
+from agrisearch.ui.console.widgets import attempt, done, heading
+from agrisearch.ui.language import t
+from agrisearch.ui.rendering import say, show
+from agrisearch.workspace import Workspace
+
+_SHOWN = 15
+
+
+def suggestions(workspace: Workspace) -> None:
+    heading(
+        t("Suggestions", "新词建议"),
+        t(
+            "Found in the documents and in failed searches. Check each: a wrong name leads to the wrong treatment.",
+            "来自已收录的文档和没有结果的搜索。请逐条核对：名称对错了，农户就会查到错误的防治方法。",
+        ),
+    )
+    if st.button(t("Look for new names", "查找新词"), type="primary"):
+        with attempt():
+            jobs.start("suggest", lambda job: workspace.curator.suggest(job.progress))
+    jobs.watch("suggest", lambda found: t(f"Suggestions found: {len(found)}.", f"找到 {len(found)} 条建议。"))
+    pending = workspace.curator.pending()
+    if not pending:
+        say("info", t("No suggestion is waiting.", "没有待处理的建议。"))
+    for suggestion in pending[:_SHOWN]:
+        _decide(workspace, suggestion)
+
+
+def _decide(workspace: Workspace, suggestion: Suggestion) -> None:
+    name, key = suggestion.name, f"{suggestion.kind} {suggestion.name} {suggestion.concept}"
+    roles = {True: t("another name for", "是它的别名"), False: t("a new concept under", "是它下面的新概念")}
+    with st.form(key):
+        show("console/suggestion", suggestion=suggestion)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            typed = st.text_input(t("Concept", "对应的概念"), suggestion.label, width=180).strip()
+            is_name = st.selectbox(
+                t("The name is", "关系"), roles, int(suggestion.kind == "term"), roles.__getitem__, width=200
+            )
+            accepted = st.form_submit_button(t("Accept", "采纳"), type="primary")
+            rejected = st.form_submit_button(t("Reject", "不采纳"))
+        with attempt():
+            if accepted:
+                if not typed:
+                    raise InputError(
+                        "No concept is given. Type one of its names.",
+                        "还没有填写对应的概念。请填写它的名称。",
+                    )
+                concept = suggestion.concept if typed == suggestion.label else typed
+                workspace.curator.accept(name, name_of=concept if is_name else None, under=concept)
+                done(t(f"“{name}” is added, and searches use it now.", f"已添加“{name}”，搜索中立即生效。"))
+            if rejected:
+                workspace.curator.reject(name)
+                done(t(f"“{name}” will not be suggested again.", f"以后不再建议“{name}”。"))

@@ -1,0 +1,132 @@
+"""The indexes, the embedding model and backups."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from agrisearch.settings.model import ModelSettings
+from agrisearch.ui.console import jobs
+from agrisearch.ui.console.gate import repeat
+from agrisearch.ui.console.widgets import attempt, done, figures, heading, problems, table
+from agrisearch.ui.language import t
+from agrisearch.ui.rendering import when
+from agrisearch.upkeep.schedule import back_up_now, scheduled_backups
+from agrisearch.workspace import Workspace
+
+
+def index_and_model(workspace: Workspace) -> None:
+    repeat(lambda: _status(workspace), 5)
+    model, index = st.columns([3, 2], gap="large")
+    with model:
+        _model(workspace)
+    with index:
+        heading(
+            t("Rebuild", "重建索引"),
+            t(
+                "Needed only if an index is damaged. Search goes on meanwhile.",
+                "只在索引损坏时才需要。重建期间照常可以搜索。",
+            ),
+        )
+        if st.button(t("Rebuild the indexes", "重建索引")):
+            with attempt():
+                jobs.start("rebuild", lambda job: workspace.index(rebuild=True, progress=job.progress))
+        jobs.watch("rebuild", lambda _: t("The indexes are rebuilt.", "索引已重建。"))
+
+
+def _status(workspace: Workspace) -> None:
+    status = workspace.status()
+    figures(
+        {
+            t("Documents", "文档"): status["documents"],
+            t("Waiting for the index", "待建索引"): status["waiting_for_index"],
+            t("Waiting for vectors", "待生成向量"): status["waiting_for_vectors"],
+            t("Model in use", "正在使用的模型"): status["model"] or t("None", "无"),
+        }
+    )
+    problems([workspace.model_problem] if workspace.model_problem else [])
+
+
+def _model(workspace: Workspace) -> None:
+    heading(
+        t("Embedding model", "语义模型"),
+        t(
+            "It finds pages that say the same in other words. After a change, every document is embedded again in the background.",
+            "用来找到说法不同、意思相近的资料，没有它也能搜索。更换后，会在后台为全部文档重新生成向量。",
+        ),
+    )
+    settings = workspace.settings().model
+    with st.form("model"):
+        label = t(
+            "A hub name, or a folder on the server (empty: as now)",
+            "模型名称，或服务器上的模型文件夹（不填则不变）",
+        )
+        name = st.text_input(label, placeholder=next(iter(settings.names), "BAAI/bge-small-zh-v1.5")).strip(
+            ' "'
+        )
+        mirror = st.text_input(
+            t("The hub's mirror (optional)", "模型下载镜像（可不填）"),
+            settings.mirror,
+            placeholder="https://",
+        ).strip()
+        with st.container(horizontal=True):
+            change = st.form_submit_button(t("Load and use it", "载入并使用"), type="primary")
+            switch_off = st.form_submit_button(t("Use no model", "不使用模型"), disabled=not settings.names)
+        with attempt():
+            if change:
+                wanted = name or (None if settings.names else ModelSettings().names[0])
+                jobs.start("model", lambda job: workspace.vectors.change_model(wanted, mirror))
+            if switch_off:
+                workspace.settings.change({"model.names": []})
+                done(t("Search now uses keywords and the ontology alone.", "现在只用关键词和本体搜索。"))
+    jobs.watch("model", lambda _: t("The model has loaded.", "模型已载入。"))
+
+
+def _backup_row(path: Path) -> tuple[str, str, str]:
+    status = path.stat()
+    return str(path), when(status.st_mtime), f"{status.st_size / 1e6:,.1f} MB"
+
+
+def backups(workspace: Workspace) -> None:
+    heading(
+        t("Backups", "备份"),
+        t(
+            "Each holds the documents, the ontology, your labels and the settings. Keep them on another disk.",
+            "备份包含文档、本体、标注和设置。最好存到另一块硬盘上。",
+        ),
+    )
+    settings = workspace.settings().backup
+    with st.form("backups"):
+        on = st.toggle(t("Back up on a schedule", "定时备份"), settings.schedule)
+        first, second, third = st.columns([1, 1, 2])
+        changes = {
+            "backup.schedule": on,
+            "backup.schedule_hours": first.number_input(
+                t("Hours between backups", "每隔几小时"),
+                value=float(settings.schedule_hours),
+                step=1.0,
+                format="%g",
+            ),
+            "backup.keep": second.number_input(t("Backups to keep", "保留几份"), 1, value=settings.keep),
+            "backup.folder": third.text_input(
+                t("Folder on the server", "服务器上的文件夹"), settings.folder
+            ).strip(' "'),
+        }
+        with st.container(horizontal=True):
+            save = st.form_submit_button(t("Save", "保存"), type="primary")
+            now = st.form_submit_button(t("Save and back up now", "保存并立即备份"))
+        with attempt():
+            if save or now:
+                workspace.settings.change(changes)
+            if now:
+                jobs.start(
+                    "backup",
+                    lambda job: back_up_now(workspace.folder, workspace.store, workspace.settings().backup),
+                )
+            if save:
+                done(t("Saved.", "已保存。"))
+    jobs.watch("backup", lambda _: t("The backup is made.", "备份完成。"))
+    table(
+        [t("File", "文件"), t("Made", "时间"), t("Size", "大小")],
+        map(_backup_row, scheduled_backups(workspace.folder, workspace.store, settings)),
+        t("There is no backup yet.", "还没有备份。"),
+    )

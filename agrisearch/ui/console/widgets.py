@@ -1,0 +1,67 @@
+"""The pieces that the console's pages are made of."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple, NoReturn
+
+import streamlit as st
+
+from agrisearch.errors import AgrisearchError
+from agrisearch.ui.frame import plain_errors
+from agrisearch.ui.language import language, t
+from agrisearch.ui.rendering import Tone, say, show
+
+_MOST_PROBLEMS = 20
+
+
+class Cell(NamedTuple):
+    text: str
+    url: str | None = None
+    """One of our own pages, or a checked web address."""
+    tone: Tone | None = None
+    note: str | None = None
+
+
+def heading(title: str, about: str = "") -> None:
+    show("console/heading", title=title, about=about)
+
+
+def figures(values: Mapping[str, object]) -> None:
+    show("console/figures", values=values)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
+    cells = [[cell if isinstance(cell, Cell) else Cell(str(cell)) for cell in row] for row in rows]
+    if cells:
+        show("console/table", header=header, rows=cells)
+    elif empty:
+        say("info", empty)
+
+
+def problems(found: Sequence[AgrisearchError], tone: Tone = "warning") -> None:
+    for problem in found[:_MOST_PROBLEMS]:
+        say(tone, problem.message(language()))
+    if others := len(found[_MOST_PROBLEMS:]):
+        say(tone, t(f"And {others} more.", f"另有 {others} 条。"))
+
+
+def attempt() -> AbstractContextManager[None]:
+    """An action whose error is shown in place, while the rest of the page is still drawn."""
+    return plain_errors(operator=True)
+
+
+def done(message: str) -> NoReturn:
+    """Draw the page again with the change in it, and say so."""
+    st.session_state["done"] = message
+    st.rerun()
+
+
+def announce() -> None:
+    with st.container(key="done"):
+        if message := st.session_state.pop("done", None):
+            say("good", message)
+
+
+def listed(text: str) -> list[str]:
+    return [item for item in map(str.strip, re.split("[,，、;；\n]", text)) if item]

@@ -1,0 +1,65 @@
+"""What every page has: its title, style and script, and errors as plain sentences."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from urllib.parse import quote
+
+import streamlit as st
+
+from agrisearch.errors import AgrisearchError, InputError
+from agrisearch.ui.language import language, t
+from agrisearch.ui.rendering import say
+
+_log = logging.getLogger(__name__)
+
+
+@cache
+def _asset(name: str) -> str:
+    return (files("agrisearch.ui") / "assets" / name).read_text(encoding="utf-8")
+
+
+def set_title(subject: str = "") -> None:
+    # A Material icon here would be fetched from Google.
+    title = " - ".join(filter(None, (subject[:60], t("agrisearch", "农业搜索"))))
+    st.set_page_config(page_title=title, page_icon=_asset("logo.svg"), layout="wide")
+
+
+def dress(*sheets: str) -> None:
+    logo = f':root {{ --logo: url("data:image/svg+xml,{quote(_asset("logo.svg"))}"); }}'
+    styles = "".join(_asset(f"{sheet}.css") for sheet in ("page", *sheets))
+    st.html(f"<style>{logo}{styles}</style>")
+    with st.container(key="script"):
+        # The script is the same in every run, and the browser runs it again when the language changes.
+        setting = f'document.documentElement.lang = "{t("en", "zh-CN")}";'
+        st.html(f"<script>{setting}{_asset('page.js')}</script>", unsafe_allow_javascript=True)
+
+
+@contextmanager
+def plain_errors(*, operator: bool) -> Iterator[None]:
+    """A visitor is told only of faults in their own input, as other messages name files on this machine."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, AgrisearchError if operator else InputError):
+            say("error", error.message(language()))  # type: ignore[attr-defined]
+            return
+        _log.exception("A page failed")
+        if operator:
+            say(
+                "error",
+                t(
+                    f"That failed ({error}). The server's log says more.",
+                    f"操作失败（{error}）。详情见服务器日志。",
+                ),
+            )
+        else:
+            say(
+                "error",
+                t(
+                    "Search is out of order. Try again later, or tell the operator.",
+                    "搜索暂时无法使用。请稍后再试，或联系管理员。",
+                ),
+            )
