@@ -1,4 +1,4 @@
-"""Is a text about farming? Relevance, neighbours, prototypes and a learnt correction add up to its log-odds."""
+"""The topic filter: relevance, neighbours, prototypes and a learnt correction add up to the log-odds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,12 +9,14 @@ import numpy as np
 from agrisearch.classify.space import Array, Space, Vector
 
 _RELEVANCE_WEIGHT = 10.0
-_RELEVANCE_PIVOT = 0.3
-_RELEVANCE_LIMIT = 4.0
-_NEIGHBOUR_WEIGHT = 2.0
-_PROTOTYPE_WEIGHT = 2.0
+_RELEVANCE_PIVOT = 0.33
+_RELEVANCE_LIMIT = 2.5
+_NEIGHBOUR_WEIGHT = 3.0
+_PROTOTYPE_WEIGHT = 1.0
 _NEIGHBOURS = 7
-_FAINT_SIMILARITY = 0.15
+# Below these similarities a vote fades, so on an unfamiliar source the ontology decides.
+_FAINT_PROTOTYPE = 0.15
+_FAINT_NEIGHBOUR = 0.3
 _QUERY_TERMS = 48
 
 
@@ -58,8 +60,8 @@ class Filter:
         farming, other = max(closeness[: self.farming_prototypes]), max(closeness[self.farming_prototypes :])
         odds = Odds(
             min(_RELEVANCE_WEIGHT * (relevance - _RELEVANCE_PIVOT), _RELEVANCE_LIMIT),
-            _NEIGHBOUR_WEIGHT * sum(votes) / (sum(map(abs, votes)) + _FAINT_SIMILARITY**2),
-            _PROTOTYPE_WEIGHT * (farming - other) / (farming + other + _FAINT_SIMILARITY),
+            _NEIGHBOUR_WEIGHT * sum(votes) / (sum(map(abs, votes)) + _FAINT_NEIGHBOUR**2),
+            _PROTOTYPE_WEIGHT * (farming - other) / (farming + other + _FAINT_PROTOTYPE),
             float(vector.values @ self.correction[vector.columns]),
         )
         return odds, neighbours

@@ -20,6 +20,7 @@ from agrisearch.store.statements import batches
 _ASSIGNED = "subtopics.assigned"
 _OUTGROWN_AT = "subtopics.outgrown_at"
 _SAMPLE = 4000
+_BATCH = 2000
 _FEWEST_UNASKED = 30
 _MOST_ADDED_UNASKED = 1000
 _GROWTH = 3
@@ -95,7 +96,7 @@ class Grouping:
 
     def _assign(self, ids: Sequence[int], progress: Progress) -> None:
         done = 0
-        for batch in batches(ids, 2000):
+        for batch in batches(ids, _BATCH):
             model, vocabulary = self.classes.latest() or self.clusters.latest(), self._vocabulary()
             with self._store.read() as connection:
                 rows = topic_documents.openings(connection, batch, GIST_LIMIT)

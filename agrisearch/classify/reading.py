@@ -13,6 +13,7 @@ GIST_LIMIT = 160
 """A subtopic shows in the title and the opening lines."""
 
 _TITLE_WEIGHT, _HEADING_WEIGHT = 3, 2
+_TITLE_SHARE = 0.4
 
 
 class Reading:
@@ -28,13 +29,17 @@ class Reading:
         self._zones = [(Tokens(zone), weight) for zone, weight in zones if zone]
         self.names: Counter[Name] = Counter()
         self.words: Counter[str] = Counter()
-        for tokens, weight in self._zones:
+        self._title: tuple[Counter[Name], int] = Counter(), 0
+        for at, (tokens, weight) in enumerate(self._zones):
             self.names.update(vocabulary.names(tokens) * weight)
             self.words.update([word for word in tokens.words if word >= "a"] * weight)
+            if title and not at:
+                self._title = self.names.copy(), self.words.total()
 
     @cached_property
     def relevance(self) -> float:
-        return relevance(self.names, self.words.total())
+        """The title counts once more on its own, so that a long body cannot drown it."""
+        return relevance(self.names, self.words.total()) + _TITLE_SHARE * relevance(*self._title)
 
     @cached_property
     def terms(self) -> dict[str, int]:

@@ -1,10 +1,12 @@
 """Ontology relevance: how far a text's vector points along the ontology's."""
 
 import math
+import re
 import tomllib
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
+from operator import itemgetter
 from typing import NamedTuple
 
 from agrisearch.ontology.concept import NAMESPACE, Concept, Relation
@@ -13,14 +15,15 @@ from agrisearch.ontology.model import Ontology
 from agrisearch.text.tokens import Tokens
 
 _CUE_WEIGHTS = {"farming": 1.0, "leaning": 0.5, "everyday": 0.1, "misleading": 0.0, "elsewhere": -0.5}
+_ROOT_WEIGHT = 0.5
 # A pest's name is proof of farming. A crop's may be a meal, and a symptom's a patient's.
 _BRANCH_WEIGHTS = {
     NAMESPACE + name: weight
     for weight, names in {
         1.0: "农业 病虫害 农药 肥料 农事措施 农业机械 林业 畜牧业 渔业",
-        0.7: "土壤 生育期 农业政策 天敌 动物疫病",
-        0.45: "作物 林木 畜禽 水产动物 杂草",
-        0.3: "农产品 农产品市场 病原物 兽药 症状 植物部位 气象灾害",
+        0.7: "土壤 生育期 农业政策 农产品市场 天敌 动物疫病",
+        0.58: "作物 林木 畜禽 水产动物 杂草",
+        0.3: "农产品 病原物 兽药 症状 植物部位 气象灾害",
     }.items()
     for name in names.split()
 }
@@ -41,14 +44,15 @@ class Name(NamedTuple):
     weight: float
 
     def evidence(self, count: float) -> float:
-        return self.weight * (1 + math.log(count))
+        return self.weight * math.sqrt(count)
 
 
 @cache
-def _cues() -> Matcher:
-    """Each group of cue words is matched as if it were one concept."""
+def _cues() -> tuple[Matcher, re.Pattern[str]]:
+    """A matcher in which each group of cue words is one concept, and a pattern for the roots."""
     groups = tomllib.loads((files("agrisearch") / "data/topics/cues.toml").read_text(encoding="utf-8"))
-    return Matcher(Ontology(Concept(name, name, names=tuple(groups[name].split())) for name in groups))
+    words = Ontology(Concept(name, name, names=tuple(groups[name].split())) for name in _CUE_WEIGHTS)
+    return Matcher(words), re.compile("|".join(groups["roots"].split()))
 
 
 class Vocabulary:
@@ -80,7 +84,8 @@ class Vocabulary:
     def names(self, tokens: Tokens) -> list[Name]:
         """The concepts and cue words in a text. Where one lies inside the other, the longer counts."""
         text = tokens.folded
-        cues = {(start, end): _CUE_WEIGHTS[groups[0]] for start, end, groups in _cues().find(tokens)}
+        cue_words, roots = _cues()
+        cues = {(start, end): _CUE_WEIGHTS[groups[0]] for start, end, groups in cue_words.find(tokens)}
         spans = []
         for start, end, senses in matcher_for(self.ontology).find(tokens):
             weight = cues.pop((start, end), None)
@@ -88,8 +93,11 @@ class Vocabulary:
                 weight = min(map(self._weight, senses)) * _LENGTH_FACTORS.get(_length(text[start:end]), 1)
             spans.append((start, -end, Name(text[start:end], senses[0], weight)))
         spans += [(start, -end, Name(text[start:end], None, weight)) for (start, end), weight in cues.items()]
+        spans += [
+            (root.start(), -root.end(), Name(root[0], None, _ROOT_WEIGHT)) for root in roots.finditer(text)
+        ]
         found, reached = [], 0
-        for _, negative_end, name in sorted(spans):
+        for _, negative_end, name in sorted(spans, key=itemgetter(0, 1)):
             if -negative_end > reached:
                 found.append(name)
                 reached = -negative_end

@@ -131,7 +131,7 @@ class Topics:
             names = sorted({sample.subtopic for sample in samples if sample.subtopic})
             if len(names) > _MOST_SUBTOPICS:
                 raise InputError(
-                    f"The labels name {len(names)} subtopics, and the limit is {_MOST_SUBTOPICS}. Merge some.",
+                    f"The labels name {len(names)} subtopics; the limit is {_MOST_SUBTOPICS}. Merge some.",
                     f"标注中有 {len(names)} 个子主题，上限为 {_MOST_SUBTOPICS} 个。请合并一些。",
                 )
         vocabulary = self._vocabulary()

@@ -21,8 +21,9 @@ from agrisearch.store.topic_labels import Sample
 _PROTOTYPES_A_SIDE = 10
 _MOST_A_SIDE = 6000
 _MOST_IMBALANCE = 4
-_FIT = 10.0
-"""How closely the correction follows the labels: logistic regression's C."""
+_MARGIN = 2.0
+_FIT = 1.5
+"""How closely the correction follows the labels: the SVM's C."""
 
 
 def starter_samples() -> list[Sample]:
@@ -40,7 +41,7 @@ def starter_filter(vocabulary: Vocabulary) -> Filter:
 
 
 def train_filter(vocabulary: Vocabulary, labelled: Sequence[Sample], progress: Progress = silent) -> Filter:
-    """The starter samples always take part, so a few labels, or labels of one side, only adjust the filter."""
+    """The starter samples always take part, so few or one-sided labels only adjust the filter."""
     samples = _balanced([*starter_samples(), *labelled])
     untrained, rows, relevances = _assemble(vocabulary, samples, progress)
     odds = [
@@ -86,14 +87,13 @@ def _assemble(
 
 
 def _correction(rows: csr_array, sides: Array, odds: Array) -> Array:
-    """Logistic regression on top of the given log-odds. It learns only where those are wrong or unsure."""
+    """A linear SVM on top of the given log-odds. It learns only where those are wrong or unsure."""
     from scipy.optimize import minimize
-    from scipy.special import expit, log_expit
 
     def loss(weights: Array) -> tuple[float, Array]:
-        margins = sides * (odds + rows @ weights)
-        gradient = weights / _FIT - rows.T @ (sides * expit(-margins))
-        return weights @ weights / (2 * _FIT) - log_expit(margins).sum(), gradient
+        shortfalls = np.maximum(_MARGIN - sides * (odds + rows @ weights), 0)
+        cost = weights @ weights / _FIT + shortfalls @ shortfalls
+        return cost / 2, weights / _FIT - rows.T @ (sides * shortfalls)
 
     fitted = minimize(loss, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B", options={"maxiter": 60})
     return np.asarray(fitted.x, np.float32)

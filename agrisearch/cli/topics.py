@@ -88,7 +88,7 @@ def cluster(invocation: Invocation) -> None:
     elif workspace.topics.has_classes:
         invocation.tell(
             localise(
-                "These are your trained subtopics, which outrank clusters. `topics train --replace` forgets them.",
+                "Your trained subtopics outrank clusters. `topics train --replace` forgets them.",
                 "以上是训练所得的子主题，优先于聚类结果。可用 topics train --replace 清除。",
             )
         )
