@@ -52,7 +52,7 @@ def _card_text(card: "Card") -> str:
     rows = {
         localise("Other names", "别名"): [name for name in concept.names if name not in heading],
         localise("Shared names", "多义名"): list(concept.shared_names),
-        localise("Legal status", "法律状态"): list(filter(None, legal)),
+        localise("Legal status", "法律状态"): [" · ".join(filter(None, legal))] if legal else [],
         localise("Broader", "上位"): labels(card.broader),
         localise("Narrower", "下位"): labels(card.narrower),
         localise("Hosts", "危害对象"): labels(card.hosts),

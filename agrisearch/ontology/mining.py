@@ -12,7 +12,7 @@ from agrisearch.document import Document
 from agrisearch.ontology.matching import matcher_for
 from agrisearch.ontology.model import Ontology
 from agrisearch.ontology.names import name_key
-from agrisearch.text.folding import HAN
+from agrisearch.text.folding import HAN, fold
 from agrisearch.text.tokens import Tokens, is_han
 
 _CUE = re.compile(r"(?:[又也亦][名称叫]|[俗别简][名称]|[土异]名:)(?:[为作做叫]|之为)?[ :]*")
@@ -20,9 +20,13 @@ _CUE_AS_WRITTEN = re.compile("[又也亦俗别別简簡土异異] ?[名称稱叫
 _SUBJECT = re.compile(rf"(?:^|[^{HAN}])([{HAN}]{{1,12}})[”\"】]?(?: ?\(?[a-z][a-z .&]+\)?)?[ ,(:]*$")
 _NAME_LIST = re.compile(rf"(?:[“\"「]?[{HAN}]{{2,12}}[”\"」]?(?:[、/]|或)?)+")
 _NAME_SEPARATOR = re.compile(r"[、/“”\"「」或和及]")
-_CLAUSE = re.compile("[等是属为的在].*")
+_CLAUSE = re.compile("[等是属为的在].*|.*[科目]$")
 # The last characters of the names of diseases, pests, weeds, pesticides, fertilisers and machines.
 _HEADS = frozenset("病症瘟疫虫蛾蝇螟蚜螨蝽虱蝉蚧甲蝶蜂蚊蝗蚁菌草灵磷酯唑胺脲酮腈威隆肥机")
+# Phrases about a life stage, an outbreak or a classification end in those characters too.
+_PHRASE = re.compile(
+    "^[属是即较易治类代龄氏增]|(?:[发抗感染防该疾见]病|[成幼若害昆]虫|[带真细原杀]菌|[施缺追]肥|[除杂]草)$"
+)
 _LONGEST_TERM = 10
 _LEAST_PAGES = 3
 _ONE_NEIGHBOUR = 0.7
@@ -86,7 +90,8 @@ class Miner:
     def read_names(self, document: Document) -> None:
         if not _CUE_AS_WRITTEN.search(document.text):
             return
-        text, seen = Tokens(document.text).folded, set()
+        text = fold(document.text)
+        seen: set[str] = set()
         for cue in _CUE.finditer(text):
             listed = _NAME_LIST.match(text, cue.end(), cue.end() + 200)
             before = text[max(0, cue.start() - 80) : cue.start()]
@@ -96,14 +101,14 @@ class Miner:
             if not listed or not (subject or is_field):
                 continue
             names = [_CLAUSE.sub("", name) for name in _NAME_SEPARATOR.split(listed[0])]
-            names.insert(0, subject[1] if subject else Tokens(document.title).folded)
+            names.insert(0, subject[1] if subject else fold(document.title))
             known = {name: self.senses(name) for name in names if name}
             meant = {senses[0] for senses in known.values() if len(senses) == 1}
             if subject and len(meant) == 1 and self._is_narrower(names[0], *meant):
                 continue
             for iri in known.get(names[0]) or (meant if subject and len(meant) == 1 else ()):
                 for name in known.keys() - seen:
-                    if not known[name] and 1 < len(name) <= _LONGEST_TERM:
+                    if not known[name] and 1 < len(name) <= _LONGEST_TERM and not _CLAUSE.search(name):
                         seen.add(name)
                         new = Suggestion(name, "name", iri, self._ontology.concepts[iri].label)
                         self._names.setdefault((name, iri), new).see(
@@ -125,7 +130,7 @@ class Miner:
             for start in reversed(cuts[max(0, index - _LONGEST_TERM) : index]):
                 if end - start > _LONGEST_TERM or not is_han(text[start]):
                     break
-                if len(term := text[start:end]) > 2:
+                if len(term := text[start:end]) > 2 and not _PHRASE.search(term):
                     self._before[term][text[start - 1] if start and is_han(text[start - 1]) else ""] += 1
                     if term not in seen:
                         seen.add(term)
@@ -150,7 +155,11 @@ class Miner:
             it for it in self._terms.values() if it.count >= _LEAST_PAGES and not self.senses(it.name)
         ]
         for term in sorted(frequent, key=lambda it: (-it.count, it.name))[:_CANDIDATES]:
+            kind = self._kind(term.name)
+            # 蓝纹夜蛾 may be a new kind of moth, but 腐熟有机肥 is a known thing with a modifier.
+            if kind and not (self._matcher.composer.is_affliction(kind) and self._ontology.narrower(kind)):
+                continue
             if self._is_whole(term.name) and _reads_as_a_noun(term.name):
-                if kind := self._kind(term.name):
+                if kind:
                     term.concept, term.label = kind, self._ontology.concepts[kind].label
                 yield term

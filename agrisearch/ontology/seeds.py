@@ -46,7 +46,8 @@ _GENERAL = _Fit(_PORTAL, "a general portal", "综合门户")
 
 def find_topic(ontology: Ontology, topic: str) -> list[Sequence[str]]:
     """The senses of each name in the topic: 水稻病害 has two names, and 地瓜 two senses."""
-    if whole := ontology.senses.get(name_key(topic)):
+    key = name_key(topic)
+    if whole := ontology.senses.get(key) or ontology.senses.get(key.lstrip("养种")):  # As in 养猪 and 种茶.
         return [whole]
     found = matcher_for(ontology).find(Tokens(topic))
     # One character among several is too little: 稻温病 is a slip for 稻瘟病, and no topic on 稻.

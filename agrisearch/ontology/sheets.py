@@ -123,7 +123,7 @@ class Sheet:
             self.turtle.append(statements.concept(name, ()))
 
     def _describe(self, row: Row) -> None:
-        iri = self._owner(row["name"]) or ""
+        iri = self._owner(statements.tidy_name(row["name"])) or ""
         is_new = iri not in self._ontology.concepts
         predicates = {
             "english": statements.LABEL if is_new else statements.OTHER_NAME,

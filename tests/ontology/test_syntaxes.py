@@ -184,3 +184,41 @@ def test_remote_contexts_and_entities_send_no_request(folder, listener):
         folder.write(name, text, prefixes="")
     problems = folder.open().problems
     assert all(it.en.startswith(name) for it, name in zip(problems, files, strict=True))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """Prefix(:=<{ours}>)
+Prefix(skos:=<{skos}>)
+Prefix(xsd:=<http://www.w3.org/2001/XMLSchema#>)
+Ontology(<https://agrisearch.example/ontology/own>
+Import(<https://agrisearch.example/ontology/all>)
+# Class: :马铃薯 (马铃薯)
+AnnotationAssertion(skos:altLabel :马铃薯 "洋番芋"@zh)
+AnnotationAssertion(:switchedOff :三环唑 "true"^^xsd:boolean)
+)""",
+        """Prefix: : <{ours}>
+Prefix: skos: <{skos}>
+Ontology: <https://agrisearch.example/ontology/own>
+Import: <https://agrisearch.example/ontology/all>
+AnnotationProperty: switchedOff
+Class: 马铃薯
+    Annotations:
+        skos:altLabel "洋番芋"@zh
+Class: 三环唑
+    Annotations:
+        switchedOff true
+""",
+    ],
+    ids=["functional", "manchester"],
+)
+def test_the_users_file_saved_in_another_syntax_edits_bundled_concepts(folder, text):
+    text = text.format(
+        ours="https://agrisearch.example/ontology#", skos="http://www.w3.org/2004/02/skos/core#"
+    )
+    folder.write("my-ontology.ttl", text, prefixes="")
+    live = folder.open()
+    assert live.problems == live.warnings == []
+    assert live.current().named("洋番芋")[0].label == "马铃薯"
+    assert not live.current().named("三环唑")
