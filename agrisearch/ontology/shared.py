@@ -1,7 +1,7 @@
 """One ontology for all the machines that share a store, each of which has a folder of its own.
 
-The store holds the compiled ontology that is in force. A folder's edit replaces it only if the folder held that
-very version before, as with a fast-forward. So folders that differ never take turns to retag the index.
+The store holds the compiled ontology that is in force. A folder's edit replaces it only if the folder held
+that very version before, as in a fast-forward. So folders that differ never take turns to retag the index.
 """
 
 import time
@@ -23,8 +23,8 @@ _BASE_FILE = ".published"
 """Names the version in force when the folder last held it. It travels with a copy of the folder."""
 
 _OUT_OF_STEP = (
-    "This workspace's ontology folder is not the one in force, so its edits are not used. Replace it with a copy"
-    " from the machine where the ontology is edited, or put it in force with `agrisearch publish`.",
+    "This workspace's ontology folder is not the one in force, so its edits are not used. Replace it with a"
+    " copy from the machine where the ontology is edited, or put it in force with `agrisearch publish`.",
     "本工作区的本体文件夹与正在使用的本体不一致，在这里做的修改不会生效。"
     "请用编辑本体的那台机器上的文件夹替换它，或运行 agrisearch publish 改用这一份。",
 )
@@ -36,8 +36,8 @@ class SharedOntology(LiveOntology):
         self._store = store
         self._in_force: Ontology | None = None
         self._agreed: str | None = None
-        """The folder's version when this process last found it in force. None is offered twice in a row, since
-        two releases may compile the same files differently."""
+        """The folder's version when this process last found it in force. It is not offered again,
+        since two releases may compile the same files differently."""
 
     def current(self) -> Ontology:
         local = super().current()

@@ -36,7 +36,7 @@ class Moved:
 def _destination(setting: str, given: str, configured: str) -> str:
     if given and configured and given != configured:
         raise InputError(
-            f"The settings or the environment already give another {setting}. Leave out the option to use that one.",
+            f"The settings or the environment give another {setting}. Leave out the option to use that one.",
             f"设置或环境变量中已有另一个 {setting}。如要使用它，请去掉该选项。",
         )
     return given or configured
@@ -66,7 +66,7 @@ def _alone_in(path: Path) -> Iterator[Store]:
                     connection.exec_driver_sql(statement)
             except OperationalError as error:
                 raise StoreError(
-                    "Another program has the store open. Stop `serve` and any crawl, and run the command again.",
+                    "Another program has the store open. Stop `serve` and any crawl, and try again.",
                     "有其他程序正在使用数据库。请先停止 serve 和正在进行的抓取，再运行本命令。",
                 ) from error
         yield store
@@ -118,7 +118,7 @@ def _switch(settings: LiveSettings, postgres: str, postgres_given: bool, opensea
 def move(
     folder: Path, postgres_url: str = "", opensearch_url: str = "", progress: Progress = silent
 ) -> Moved:
-    """A URL that is not given is taken from the environment or the settings. Safe to run again after a kill."""
+    """A URL that is not given comes from the environment or the settings. Safe to repeat after a kill."""
     if not (folder / FILE_NAME).is_file():
         raise WorkspaceError(
             f"{folder} is not a workspace. Name one with -w.", f"{folder} 不是工作区。请用 -w 指定。"

@@ -55,15 +55,12 @@ def _hand_over(folder):
 
 class Server:
     def __init__(self, folder, command, stop_signal, env=None):
-        self._folder, self._command, self._stop_signal, self._env = folder, command, stop_signal, env
-        self.start()
-
-    def start(self):
+        self._folder, self._stop_signal = folder, stop_signal
         with (self._folder / "output.log").open("ab") as log:
             self.process = subprocess.Popen(
-                self._command,
+                command,
                 cwd=self._folder,
-                env=self._env,
+                env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -157,7 +154,7 @@ def _start_node(folder, port, transport_port, transport_ports, heap, quick):
         "transport.port": transport_port,
         "discovery.seed_hosts": [f"127.0.0.1:{one}" for one in transport_ports],
         "cluster.initial_cluster_manager_nodes": [f"node-{one}" for one in transport_ports],
-        # A developer's disk may be past the watermarks, and a small heap near the breaker before a collection.
+        # A developer's disk may be past the watermarks, and a small heap often near the breaker.
         "cluster.routing.allocation.disk.threshold_enabled": False,
         "indices.breaker.total.use_real_memory": False,
     }

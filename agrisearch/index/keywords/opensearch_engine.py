@@ -1,4 +1,4 @@
-"""The clustered keyword engine: each generation is an OpenSearch index, and an alias names the current one."""
+"""The clustered keyword engine: each generation is an OpenSearch index, the current one behind an alias."""
 
 import secrets
 from collections.abc import Collection, Iterable, Iterator
@@ -19,8 +19,14 @@ from agrisearch.store import state
 from agrisearch.store.database import Store
 from agrisearch.store.locks import Confirm, store_lock
 
-_BULK = {"max_chunk_bytes": 8 << 20, "max_retries": 7, "initial_backoff": 0.5, "max_backoff": 30}
-"""What is turned away with 429, a whole request or some of its items, is sent again for a minute and a half."""
+_BULK: dict[str, Any] = {
+    "max_chunk_bytes": 8 << 20,
+    # What is turned away with 429, a whole request or some items, is sent again for a minute and a half.
+    "max_retries": 7,
+    "initial_backoff": 0.5,
+    "max_backoff": 30,
+    "request_timeout": 120,  # The cluster itself gives up on a missing shard after one minute.
+}
 
 
 def _definition(settings: OpenSearchSettings) -> dict[str, Any]:
@@ -54,11 +60,15 @@ class _Writer:
         actions: dict[int, dict[str, Any]] = {id: {"_op_type": "delete", "_id": id} for id in ids}
         actions |= {one[fields.ID]: {"_id": one[fields.ID], "_source": one} for one in entries}
         self._confirm_lock()
-        options: dict[str, Any] = _BULK | {"index": self._index, "params": {"timeout": "30s"}}
         with explained():
             # A bulk request answers 200 even where some of its items failed.
             for _, failed in streaming_bulk(
-                self._client, actions.values(), raise_on_error=False, yield_ok=False, **options
+                self._client,
+                actions.values(),
+                index=self._index,
+                raise_on_error=False,
+                yield_ok=False,
+                **_BULK,
             ):
                 (item,) = failed.values()
                 if "error" in item:  # Deleting what was never indexed has none.
