@@ -85,7 +85,7 @@ class Crawler:
         arguments = ["-w", str(self._folder), "crawl", "--no-vectors", "--announced", str(id)]
         with (self._folder / "crawl.log").open("ab") as log:
             process = subprocess.Popen(
-                [sys.executable, "-m", "agrisearch", *arguments],
+                [sys.executable, "-P", "-m", "agrisearch", *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

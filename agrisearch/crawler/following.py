@@ -1,7 +1,8 @@
 """Which of a page's links join the frontier, and where in its order."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -35,6 +36,7 @@ _PLACE_STEP = 1e-5
 class Leads:
     """A page's links, scored before the store is locked."""
 
+    site: str = ""
     entries: dict[str, Entry] = field(default_factory=dict)
     refused: dict[str, Reason] = field(default_factory=dict)
     edges: dict[str, bool] = field(default_factory=dict)
@@ -56,7 +58,7 @@ class Follower:
         kept: bool,
         changed_at: Mapping[str, float],
     ) -> Leads:
-        leads = Leads()
+        leads = Leads(parent.site)
         for place, link in enumerate(links):
             key, site = tidy_url(link.url), site_of(link.url)
             if site is None or key == parent.key or len(key) > LONGEST_URL:
@@ -84,14 +86,14 @@ class Follower:
     def _child(self, parent: Entry, entry: Entry, link: Link, relevance: float, kept: bool) -> Entry:
         entry.steering = self._scorer.steering
         if link.kind == LinkKind.REDIRECT:
-            for name in ("anchor", "depth", "tunnel", "vouched", "inherited"):
+            for name in ("anchor", "depth", "tunnel", "paging", "vouched", "inherited"):
                 setattr(entry, name, getattr(parent, name))
             entry.hops = parent.hops + 1
         else:
             entry.anchor = "".join(filter(str.isprintable, link.anchor[:200]))
             entry.vouched = kept and link.kind == LinkKind.ATTACHMENT
-            same_level = entry.vouched or (link.kind == LinkKind.PAGING and parent.result != Reason.KEPT)
-            entry.depth = max(parent.depth, 1) if same_level else parent.depth + 1
+            entry.paging = link.kind == LinkKind.PAGING
+            entry.depth = max(parent.depth, 1) if entry.vouched or entry.paging else parent.depth + 1
             entry.inherited = self._scorer.inheritance(parent, relevance, link)
             entry.tunnel = self._tunnel(parent, entry, link, kept or relevance >= ON_TOPIC)
         entry.evidence = self._scorer.evidence(entry)
@@ -109,7 +111,7 @@ class Follower:
             and self._scorer.text(link.anchor) >= ON_TOPIC
         ):
             return 0.0
-        if link.kind == LinkKind.PAGING:
+        if entry.paging:
             return parent.tunnel + _PAGING_STEP
         return parent.tunnel + (1 if entry.site in twins(parent.site) else 2)
 
@@ -134,10 +136,10 @@ class Follower:
         ]
         self.prioritise(connection, [entry for entry in new + changed if entry.fetched_at is None])
         sites.add(connection, {entry.site for entry in new})
-        sites.add_links(connection, list(leads.site_links.values()))
+        sites.add_links(connection, leads.site, leads.site_links)
         frontier.add(connection, new)
         frontier.save(connection, changed)
-        passed_over = {key: why for key, why in leads.refused.items() if key not in known | leads.entries}
+        passed_over = {key: leads.refused[key] for key in leads.refused.keys() - known - leads.entries.keys()}
         if self._scope.plan.same_site:
             # They stay queued for a wider crawl, which would not fetch this page again to find them.
             passed_over |= {
@@ -151,33 +153,24 @@ class Follower:
 
     def _merge(self, known: Entry, found: Entry, changed_at: float) -> bool:
         """Give a known entry what a new link to it adds. True if that is anything."""
-        before = known.depth, known.tunnel, known.vouched, known.evidence, known.priority
+        before = copy(known)
         if known.fetched_at is None:
             if _merit(found) > _merit(known):
                 known.anchor, known.inherited, known.evidence = found.anchor, found.inherited, found.evidence
         elif found.depth == 0 and known.fetched_at < self._run.since:
-            known.url, known.hops, known.priority, known.etag, known.modified = (
-                found.url,
-                found.hops,
-                URGENT,
-                None,
-                None,
-            )
+            known.url, known.hops = found.url, found.hops
+            known.fetch_again(URGENT)
         elif found.vouched and not known.vouched and known.result == Reason.REJECTED:
-            known.anchor, known.priority, known.etag, known.modified = (
-                found.anchor,
-                found.evidence,
-                None,
-                None,
-            )
+            known.anchor = found.anchor
+            known.fetch_again(found.evidence)
         elif known.fetched_at < min(changed_at, self._run.since) and known.priority is None:
-            known.priority = known.evidence
+            known.fetch_again(known.evidence)
         known.depth, known.tunnel = min(known.depth, found.depth), min(known.tunnel, found.tunnel)
+        known.paging &= found.paging
         known.vouched |= found.vouched
-        return before != (known.depth, known.tunnel, known.vouched, known.evidence, known.priority)
+        return known != before
 
-    def prioritise(self, connection: Connection, entries: Iterable[Entry]) -> None:
-        entries = list(entries)
+    def prioritise(self, connection: Connection, entries: Sequence[Entry]) -> None:
         found = frontier.sections_named(connection, self._scorer.steering, {e.section for e in entries})
         for entry in entries:
             entry.priority = entry.evidence + found[entry.section].bias

@@ -138,5 +138,5 @@ def conclude(run: Run, scope: Scope) -> None:
             if site.failures and site.problem in SITE_TROUBLE:
                 run.warnings.append(_warning(site.name, Reason(site.problem), site.detail, site.succeeded_at))
     failed = [reason for reason, _, _ in problems.values() if reason not in HOLLOW]
-    if len(failed) == len(scope.seeds) and not READ & run.counts.keys() and run.state == RunState.FINISHED:
+    if len(failed) == len(scope.seeds) and not READ & run.counts.keys() and run.state == RunState.RUNNING:
         run.state = RunState.FAILED

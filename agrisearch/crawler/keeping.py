@@ -19,7 +19,8 @@ def judge(entry: Entry, visit: Visit, topics: Topics) -> Arrival | None:
     document = visit.page.document
     verdict = topics.judge(document.title, document.text, visit.page.headings)
     label = topics.label_of(entry.key)
-    keep = entry.vouched or verdict.agriculture if label is None else label
+    attached = entry.vouched and document.file_type != "html"  # Not the login page served in its place.
+    keep = (attached or verdict.agriculture) if label is None else label
     status = Status.KEPT if keep else Status.REJECTED
     return Arrival(document, visit.original, status, verdict.score, verdict.subtopic)
 

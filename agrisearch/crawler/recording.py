@@ -12,13 +12,12 @@ from agrisearch.crawler.scoring import Scorer
 from agrisearch.crawler.traps import Traps, is_title
 from agrisearch.crawler.visit import Visit
 from agrisearch.document import Status
+from agrisearch.extract.page import LinkKind
 from agrisearch.files.urls import tidy_url
 from agrisearch.store import frontier, links, sites
 from agrisearch.store.edits import Arrival
 from agrisearch.store.frontier import Entry
 from agrisearch.store.sites import Site
-
-_FRONT_RELEVANCE = 0.3
 
 
 class Recorder:
@@ -39,18 +38,26 @@ class Recorder:
             revisits.rest(site, now, last.reason, last.reply)
             if not sites.release(connection, site):
                 return
-            vouched = entry.vouched
-            entry = frontier.by_keys(connection, [entry.key])[entry.key]
-            if entry.result == Reason.CONTINUATION or (
-                entry.vouched and not vouched and arrival and not kept
-            ):
+            vouched, entry = entry.vouched, frontier.by_keys(connection, [entry.key])[entry.key]
+            if entry.vouched and not vouched and arrival and not kept:
                 return  # It was found to be an attachment meanwhile, so it stays queued to be kept.
-            reason = self._store_document(connection, entry, visit, arrival)
+            reason = _store_document(connection, entry, visit, arrival)
             new = self._store_links(connection, entry, visit, leads) if reason != Reason.DUPLICATE else []
             if entry.fetched_at is None and reason not in SITE_TROUBLE:
                 self._learn(connection, entry, relevance, reason, new)
-            self._update(entry, visit, reason, now, kept=kept, relevance=relevance, news=bool(new))
+            digest = entry.digest
+            if visit.interruption or reason not in READ | {Reason.REDIRECT}:
+                detail = last.reply.detail if last.reply.status != 200 else ""
+                revisits.after_failure(entry, now, last.reason, detail)
+            else:
+                if visit.reason != Reason.UNCHANGED:
+                    _describe(entry, visit, reason, relevance, kept=kept)
+                # A list has changed if it has something new, not when its visitor counter moves.
+                changed = bool(new) if reason == Reason.LIST else reason == Reason.UPDATED
+                revisits.after_reading(entry, now, changed=changed)
             frontier.save(connection, [entry])
+            if digest is not None and entry.digest is None:
+                _promote_duplicates(connection, digest)
         self._run.counts.update([Reason.CONTINUATION] * len(visit.parts))
         self._run.count(reason)
 
@@ -70,18 +77,6 @@ class Recorder:
         if visit.links and visit.reason != Reason.REDIRECT:
             return self._scorer.listing(visit.page.document.title if visit.page else "", visit.links)
         return 0.0
-
-    def _store_document(
-        self, connection: Connection, entry: Entry, visit: Visit, arrival: Arrival | None
-    ) -> Reason:
-        unproven = entry.depth > 0 and entry.result in (None, Reason.DUPLICATE)
-        comparable = visit.digest is not None and visit.reason in (Reason.KEPT, Reason.LIST)
-        if unproven and comparable and frontier.has_digest(connection, visit.digest or 0):
-            return Reason.DUPLICATE
-        if arrival:
-            return keeping.put(connection, arrival, visit)
-        keeping.retire(connection, entry.key, visit)
-        return visit.reason
 
     def _store_links(self, connection: Connection, entry: Entry, visit: Visit, leads: Leads) -> list[Entry]:
         if visit.reason not in SITE_TROUBLE | {Reason.UNCHANGED}:
@@ -104,51 +99,44 @@ class Recorder:
     ) -> None:
         self.traps.note(entry, fruitful=reason in ARTICLES or any(is_title(child.anchor) for child in new))
         if reason != Reason.REDIRECT:
-            section = frontier.sections_named(connection, self._scorer.steering, [entry.section])[
-                entry.section
-            ]
+            [section] = frontier.sections_named(connection, self._scorer.steering, [entry.section]).values()
             frontier.save_section(connection, section, reorder=self._scorer.learn(section, relevance))
 
-    def _update(
-        self,
-        entry: Entry,
-        visit: Visit,
-        reason: Reason,
-        now: float,
-        *,
-        kept: bool,
-        relevance: float,
-        news: bool,
-    ) -> None:
-        if visit.interruption:
-            revisits.after_failure(entry, now, visit.interruption.reason, visit.interruption.reply.detail)
-        elif visit.reason == Reason.UNCHANGED:
-            revisits.after_reading(entry, now, changed=False, front=None)
-        elif reason in READ | {Reason.REDIRECT}:
-            # A list has changed if it has something new, not when its visitor counter moves.
-            changed = news if reason == Reason.LIST else reason == Reason.UPDATED
-            judged = Reason.KEPT if kept else Reason.REJECTED
-            result = judged if reason in (Reason.UPDATED, Reason.UNCHANGED) else reason
-            entry.interval = entry.interval if result == entry.result else None
-            entry.result, entry.had_links = result, reason == Reason.LIST and _leads_on(visit)
-            entry.digest = None if reason == Reason.DUPLICATE else visit.digest
-            entry.redirect = _redirect(visit)
-            # The first page's validators say nothing of the further pages.
-            entry.etag, entry.modified = (
-                (None, None) if visit.parts else (visit.reply.etag, visit.reply.modified)
-            )
-            front = relevance >= _FRONT_RELEVANCE or (entry.depth <= 1 and entry.tunnel <= 1)
-            revisits.after_reading(entry, now, changed=changed, front=front)
-        else:
-            revisits.after_failure(
-                entry, now, reason, visit.reply.detail if visit.reply.status != 200 else ""
-            )
+
+def _store_document(connection: Connection, entry: Entry, visit: Visit, arrival: Arrival | None) -> Reason:
+    unproven = entry.depth > 0 and entry.result in (None, Reason.DUPLICATE)
+    if unproven and visit.digest is not None and visit.reason in (Reason.KEPT, Reason.LIST):
+        twins = frontier.with_digest(connection, visit.digest)
+        if any(twin.result != Reason.DUPLICATE for twin in twins):
+            return Reason.DUPLICATE
+    if arrival:
+        return keeping.put(connection, arrival, visit)
+    keeping.retire(connection, entry.key, visit)
+    return visit.reason
+
+
+def _promote_duplicates(connection: Connection, digest: int) -> None:
+    """The page is gone from the address that it was kept under, so its other addresses get their turn."""
+    duplicates = [
+        entry for entry in frontier.with_digest(connection, digest) if entry.result == Reason.DUPLICATE
+    ]
+    for entry in duplicates:
+        entry.fetch_again(0.0)
+    frontier.save(connection, duplicates)
+
+
+def _describe(entry: Entry, visit: Visit, reason: Reason, relevance: float, *, kept: bool) -> None:
+    if reason in (Reason.UPDATED, Reason.UNCHANGED):
+        reason = Reason.KEPT if kept else Reason.REJECTED
+    if reason != entry.result:
+        entry.result, entry.interval = reason, None
+    entry.relevance, entry.digest = relevance, visit.digest
+    entry.had_links = reason == Reason.LIST and _leads_on(visit)
+    targets = (tidy_url(link.url) for link in visit.links if link.kind == LinkKind.REDIRECT)
+    entry.redirect = next(targets, None) if reason == Reason.REDIRECT else None
+    # The first page's validators say nothing of the further pages.
+    entry.etag, entry.modified = (None, None) if visit.parts else (visit.reply.etag, visit.reply.modified)
 
 
 def _leads_on(visit: Visit) -> bool:
     return any(not link.navigation for link in visit.links)
-
-
-def _redirect(visit: Visit) -> str | None:
-    targets = (link.url for link in visit.links if link.kind == "redirect")
-    return next(map(tidy_url, targets), None) if visit.reason == Reason.REDIRECT else None

@@ -8,21 +8,21 @@ from agrisearch.store.sites import Site
 
 HOUR, DAY = 3600.0, 86400.0
 
-# The first, shortest and longest interval, and the priority when due.
+# The first, shortest and longest interval, and the priority when due. News appears on a front list.
 _FRONT_LIST = DAY, 6 * HOUR, 2 * DAY, 9.0
 _OTHER_LIST = DAY, DAY, 30 * DAY, 1.0
 _KEPT = 30 * DAY, DAY, 365 * DAY, 2.0
 _OTHER = 30 * DAY, 30 * DAY, 365 * DAY, -5.0
+_FRONT_RELEVANCE = 0.3
 # A daily crawl must find yesterday's pages due, though it comes to them a little sooner.
 _EARLY = 0.8
 _FIREWALL = frozenset({Reason.CHALLENGE, Reason.THROTTLED})
-_MOST_FAILURES = {Reason.PRIVATE: 1, Reason.CERTIFICATE: 1, Reason.CHALLENGE: 3}
+_MOST_FAILURES: dict[str | None, int] = {Reason.PRIVATE: 1, Reason.CERTIFICATE: 1, Reason.CHALLENGE: 3}
 
 
-def after_reading(entry: Entry, now: float, *, changed: bool, front: bool | None) -> None:
-    """`front` marks a list where news on the topic appears. None: as it was last time."""
+def after_reading(entry: Entry, now: float, *, changed: bool) -> None:
     if entry.result in (Reason.LIST, Reason.REDIRECT):
-        front = entry.evidence == _FRONT_LIST[-1] if front is None else front
+        front = not entry.paging and (entry.depth <= 1 or entry.relevance >= _FRONT_RELEVANCE)
         first, shortest, longest, entry.evidence = _FRONT_LIST if front else _OTHER_LIST
     else:
         first, shortest, longest, entry.evidence = _KEPT if entry.result == Reason.KEPT else _OTHER
@@ -62,4 +62,4 @@ def rest(site: Site, now: float, reason: Reason | None, reply: Reply) -> None:
 
 def hopeless(site: Site, *, at_robots: bool) -> bool:
     """Whether to leave the site for the next crawl."""
-    return site.failures >= _MOST_FAILURES.get(Reason(site.problem or Reason.TIMEOUT), 2 if at_robots else 8)
+    return site.failures >= _MOST_FAILURES.get(site.problem, 2 if at_robots else 8)

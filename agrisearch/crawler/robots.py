@@ -21,6 +21,11 @@ def robots_url(url: str) -> str:
     return urljoin(url, "/robots.txt")
 
 
+def by_other_scheme(url: str) -> str:
+    scheme, _, rest = url.partition(":")
+    return f"{'http' if scheme == 'https' else 'https'}:{rest}"
+
+
 class Rules:
     def __init__(self, body: bytes, fetched_at: float) -> None:
         self._parsed = Protego.parse(body.decode("utf-8-sig", errors="replace"))

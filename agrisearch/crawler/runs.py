@@ -120,8 +120,7 @@ class Run:
 
     def __init__(self, all_runs: Runs, id: int) -> None:
         self.id, self.store, self.now, self._runs = id, all_runs.store, all_runs.now, all_runs
-        self.state = RunState.FINISHED
-        """How it will have ended."""
+        self.state = RunState.RUNNING
         self.requests = self.queued = 0
         self.counts: Counter[Reason] = Counter()
         self.warnings: list[AgrisearchError] = []
@@ -151,6 +150,8 @@ class Run:
         if error:
             self.state = RunState.STOPPED if isinstance(error, KeyboardInterrupt) else RunState.FAILED
             self.warnings += [error] if isinstance(error, AgrisearchError) else []
+        elif self.state == RunState.RUNNING:
+            self.state = RunState.FINISHED
         try:
             with frontier.turn(self.store) as connection:
                 self._runs.end(connection, self.id, self.state, **self._progress())

@@ -12,6 +12,7 @@ from agrisearch.crawler.addresses import names_its_address, seed_url, site_of, t
 from agrisearch.crawler.plan import CrawlPlan
 from agrisearch.errors import InputError
 from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.seeds import find_topic, pick_seeds
 from agrisearch.settings.crawl import CrawlSettings
 from agrisearch.store import sites
 
@@ -21,19 +22,7 @@ def _containing(patterns: Sequence[str]) -> list[re.Pattern[str]]:
     return [re.compile(translate(f"*{pattern}*"), re.IGNORECASE) for pattern in literal]
 
 
-def _topic_concepts(topic: str | None, ontology: Ontology) -> list[str]:
-    concepts = [concept.iri for concept in ontology.named(topic)] if topic else []
-    if topic and not concepts:
-        raise InputError(
-            f"The ontology has no concept named {topic}. Try another name, such as 水稻.",
-            f"本体中没有名为“{topic}”的概念。请换一个名称，例如“水稻”。",
-        )
-    return concepts
-
-
 def _picked_seeds(topic: str | None, ontology: Ontology, home_province: str) -> list[str]:
-    from agrisearch.ontology.seeds import pick_seeds
-
     urls = [seed.url for seed in pick_seeds(ontology, topic, home_province)]
     if not urls:
         raise InputError(
@@ -46,7 +35,9 @@ def _picked_seeds(topic: str | None, ontology: Ontology, home_province: str) -> 
 class Scope:
     def __init__(self, plan: CrawlPlan, settings: CrawlSettings, ontology: Ontology) -> None:
         self.plan, self.settings = plan, settings
-        self.topic = _topic_concepts(plan.topic, ontology)
+        self.topic = (
+            [iri for senses in find_topic(ontology, plan.topic) for iri in senses] if plan.topic else []
+        )
         urls = plan.urls or _picked_seeds(plan.topic, ontology, settings.home_province)
         self.seeds = list(dict.fromkeys(map(seed_url, urls)))
         self.delay = settings.delay if plan.delay is None else plan.delay

@@ -40,7 +40,7 @@ def _file_name(url: str) -> str:
 
 def digest(site: str, url: str, page: Page) -> int:
     """Equal for one page under two session ids, be they in its folders or in its query."""
-    links = (link.anchor for link in page.links)
+    links = (link.anchor + _file_name(link.url) for link in page.links)
     return stable_hash("\0".join((site, _file_name(url), page.document.title, page.document.text, *links)))
 
 

@@ -83,8 +83,8 @@ def _read(entry: Entry, reply: Reply, settings: Settings) -> Visit:
     reason = _REASONS.get(page.kind, Reason.KEPT)
     if reason == Reason.CHALLENGE:
         return Visit(reply, reason)  # Its links are the way round it.
-    if reason != Reason.KEPT and any(link.kind == LinkKind.REDIRECT for link in page.links):
-        reason = Reason.LIST if reason == Reason.LIST and len(page.links) > 3 else Reason.REDIRECT
+    if reason != Reason.KEPT and len(page.links) < 3 and LinkKind.REDIRECT in (k.kind for k in page.links):
+        reason = Reason.REDIRECT
     elif reason == Reason.EMPTY and page.links:
         reason = Reason.LIST
     elif reason == Reason.KEPT and (

@@ -3,6 +3,7 @@
 All of it happens on the calling thread. Only the requests are under way elsewhere, several at a time.
 """
 
+import math
 import time
 from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -51,6 +52,8 @@ class Worker:
         self._follower = Follower(run, scope, self._scorer)
         self._recorder = Recorder(run, topics, self._scorer, self._follower)
         self._robots = robots.Robots(run)
+        self._closed: dict[str, Reason] = {}
+        """By robots.txt: the failing scheme of a site that works by the other."""
         self._visits: dict[Future[Reply], Exchange[None]] = {}
         self._fetcher = Fetcher(settings.crawl, scope.may_be_private)
 
@@ -58,19 +61,18 @@ class Worker:
         self._fill_frontier()
         task, refreshed = localise("Crawling", "正在抓取"), 0.0
         with self._fetcher:
-            while self._run.state == RunState.FINISHED:
-                if time.monotonic() - refreshed > _REFRESH_SECONDS:
+            while self._run.state == RunState.RUNNING:
+                waiting = self._waiting()
+                if not (waiting or self._visits) or time.monotonic() - refreshed > _REFRESH_SECONDS:
                     refreshed = time.monotonic()
                     self._refresh()
-                if not self._start_visits() and not self._visits:
-                    self._refresh()
-                    if not self._start_visits():
+                    if not ((waiting := self._waiting()) or self._visits):
                         break
-                if self._visits:
-                    for done in wait(self._visits, _POLL_SECONDS, FIRST_COMPLETED).done:
-                        self._advance(self._visits.pop(done), done.result())
-                else:
-                    time.sleep(_POLL_SECONDS)
+                pause = 0 if self._start_visits(waiting) else _POLL_SECONDS
+                if not self._visits:
+                    time.sleep(pause)
+                for done in wait(self._visits, pause, FIRST_COMPLETED).done:
+                    self._advance(self._visits.pop(done), done.result())
                 progress(task, self._run.requests, self._scope.max_pages)
         self._refresh()
 
@@ -101,32 +103,36 @@ class Worker:
             self._scope.refresh(connection)
             self._run.queued = frontier.count_queued(connection, self._scope.sites)
 
-    def _start_visits(self) -> bool:
-        """False if nothing is left to wait for."""
-        run, room = self._run, self._settings.crawl.connections - len(self._visits)
-        room = min(room, self._scope.max_pages - run.requests)
-        if room <= 0:
-            return False
-        now = run.now()
-        with run.store.read() as connection:
+    def _room(self) -> int:
+        left = self._scope.max_pages - self._run.requests
+        return min(left, self._settings.crawl.connections - len(self._visits))
+
+    def _waiting(self) -> list[tuple[Site, float]]:
+        """The sites worth waiting for, each with its best page's priority."""
+        if not self._room():
+            return []
+        with self._run.store.read() as connection:
             waiting = sites.waiting(connection, self._scope.open_sites())
-        waiting = [
-            (site, best)
-            for site, best in waiting
-            if site.next_at - now <= _PATIENCE_SECONDS + min(site.delay, _LONGEST_DELAY_AWAITED)
+        latest = self._run.now() + _PATIENCE_SECONDS
+        return [
+            (s, best) for s, best in waiting if s.next_at <= latest + min(s.delay, _LONGEST_DELAY_AWAITED)
         ]
+
+    def _start_visits(self, waiting: list[tuple[Site, float]]) -> bool:
+        run, now = self._run, self._run.now()
         soon = [
             best for site, best in waiting if site.next_at - now < _SHORT_WAIT_SECONDS and not site.failures
         ]
-        floor = min(max(soon) - _MARGIN, _GOOD_ENOUGH) if soon else -float("inf")
+        floor = min(max(soon, default=-math.inf) - _MARGIN, _GOOD_ENOUGH)
         free = [(best, site.name) for site, best in waiting if site.leased_by is None and site.next_at <= now]
-        if names := [name for best, name in sorted(free, reverse=True)[:room] if best >= floor]:
+        names = [name for best, name in sorted(free, reverse=True)[: self._room()] if best >= floor]
+        if names:
             with frontier.turn(run.store) as connection:
                 leased = [site for name in names if (site := sites.lease(connection, name, run.id, now))]
                 entries = [frontier.best(connection, site.name) for site in leased]
             for site, entry in zip(leased, entries, strict=True):
                 self._advance(self._visit(site, entry), None)
-        return bool(waiting)
+        return bool(names)
 
     def _advance(self, exchange: Exchange[None], reply: Reply | None) -> None:
         try:
@@ -140,6 +146,8 @@ class Worker:
             return self._release(site)
         if not self._scope.admits(entry.url, seed=entry.depth == 0):
             return self._recorder.pass_over(site, entry, Reason.DENIED)
+        if reason := self._closed.get(robots.robots_url(entry.url)):
+            return self._recorder.pass_over(site, entry, reason)
         if (rules := self._robots.rules(entry.url)) is None:
             return (yield from self._read_robots(site, entry))
         site.delay = max(self._scope.delay, rules.delay)
@@ -176,6 +184,9 @@ class Worker:
         url = robots.robots_url(entry.url)
         reply = yield from robots.download(url, self._scope.delay)
         now = self._run.now()
+        if reply.error and self._robots.rules(robots.by_other_scheme(url)):
+            self._closed[url], site.next_at = reply.error, now + site.delay
+            return self._release(site)
         rules = robots.Rules(reply.body if reply.error is None else b"", now)
         site.delay = max(self._scope.delay, rules.delay)
         revisits.rest(site, now, reply.error, reply)
@@ -191,3 +202,4 @@ class Worker:
         if reply.error and revisits.hopeless(site, at_robots=True):
             self._scope.dropped.add(site.name)
             self._run.count(reply.error)
+        return None

@@ -27,6 +27,8 @@ class Entry:
     """Off-topic steps taken in a row to get here."""
     hops: int = 0
     """Redirects followed in a row to get here."""
+    paging: bool = False
+    """A later page of a list."""
     vouched: bool = False
     """Attached to a kept page, and so kept too."""
     inherited: float = 0.0
@@ -46,12 +48,19 @@ class Entry:
     digest: int | None = None
     result: str | None = None
     """What it was when last read."""
+    relevance: float = 0.0
     problem: str | None = None
     """Why the last visit failed, if it did."""
     detail: str = ""
     failures: int = 0
     had_links: bool = False
+    """Beyond its menus."""
     redirect: str | None = None
+    """The key of the page that it redirects to."""
+
+    def fetch_again(self, priority: float) -> None:
+        """In full, whatever its server says has changed."""
+        self.priority, self.etag, self.modified = priority, None, None
 
 
 @dataclass(slots=True)
@@ -69,7 +78,7 @@ _ON_SITES = frontier.c.site.in_(bindparam("sites", expanding=True))
 _BY_KEYS = select(frontier).where(frontier.c.key.in_(bindparam("keys", expanding=True)))
 _BEST = select(frontier).where(frontier.c.site == bindparam("site"), _QUEUED)
 _BEST = _BEST.order_by(frontier.c.priority.desc()).limit(1)
-_TWIN = select(frontier.c.key).where(frontier.c.digest == bindparam("digest")).limit(1)
+_WITH_DIGEST = select(frontier).where(frontier.c.digest == bindparam("digest"))
 _ADD, _SAVE = insert(frontier), update(frontier).where(frontier.c.key == bindparam("saved"))
 _SECTIONS = select(sections).where(
     sections.c.steering == bindparam("steering"), sections.c.name.in_(bindparam("names", expanding=True))
@@ -106,8 +115,8 @@ def best(connection: Connection, site: str) -> Entry | None:
     return Entry(*row) if row else None
 
 
-def has_digest(connection: Connection, digest: int) -> bool:
-    return connection.scalar(_TWIN, {"digest": digest}) is not None
+def with_digest(connection: Connection, digest: int) -> list[Entry]:
+    return [Entry(*row) for row in connection.execute(_WITH_DIGEST, {"digest": digest})]
 
 
 def _row(entry: Entry) -> dict[str, object]:

@@ -4,13 +4,13 @@ A worker leases a whole site for one visit. So no two workers hold the same page
 request, whoever makes it, waits for `next_at`.
 """
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, or_, select, update
+from sqlalchemy import Connection, bindparam, func, insert, or_, select, update
 
-from agrisearch.store.statements import batches, insert, upsert
+from agrisearch.store.statements import batches, upsert
 from agrisearch.store.tables.crawl import frontier, robots, site_links, sites
 
 
@@ -37,8 +37,9 @@ class SiteLink(NamedTuple):
 
 
 _NAMED = sites.c.name.in_(bindparam("names", expanding=True))
+_NAMES = select(sites.c.name).where(_NAMED)
 _TOP_PRIORITY = select(func.max(frontier.c.priority)).where(frontier.c.site == sites.c.name).scalar_subquery()
-_WAITING = select(sites, _TOP_PRIORITY).where(_NAMED)
+_WAITING = select(sites, _TOP_PRIORITY.label("best")).where(_NAMED)
 _LEASE = (
     update(sites)
     .where(
@@ -48,11 +49,16 @@ _LEASE = (
     .returning(sites)
 )
 _RELEASE = update(sites).where(sites.c.name == bindparam("site"), sites.c.leased_by == bindparam("run"))
+_WEIGHTS = select(site_links.c.target, site_links.c.weight).where(
+    site_links.c.source == bindparam("source"), site_links.c.target.in_(bindparam("targets", expanding=True))
+)
 
 
 def add(connection: Connection, names: Collection[str]) -> None:
-    if names:
-        connection.execute(insert(connection, sites).on_conflict_do_nothing(), [{"name": n} for n in names])
+    """Inside `frontier.turn`."""
+    for batch in batches(names):
+        if new := set(batch) - set(connection.scalars(_NAMES, {"names": batch})):
+            connection.execute(insert(sites), [{"name": name} for name in new])
 
 
 def named(connection: Connection, name: str) -> Site:
@@ -67,7 +73,7 @@ def visited(connection: Connection) -> list[Site]:
 def waiting(connection: Connection, names: Iterable[str]) -> list[tuple[Site, float]]:
     """Those with a queued page, each with its highest priority."""
     rows = (row for batch in batches(names) for row in connection.execute(_WAITING, {"names": batch}))
-    return [(Site(*values), best) for *values, best in rows if best is not None]
+    return [(Site(*list(row)[:-1]), row.best) for row in rows if row.best is not None]
 
 
 def lease(connection: Connection, name: str, run: int, now: float) -> Site | None:
@@ -77,7 +83,11 @@ def lease(connection: Connection, name: str, run: int, now: float) -> Site | Non
 
 def release(connection: Connection, site: Site) -> bool:
     """Save the site and end its lease. False if the lease was lost, and then nothing is saved."""
-    values = asdict(site) | {"leased_by": None, "site": site.name, "run": site.leased_by}
+    values = {name: getattr(site, name) for name in Site.__slots__} | {
+        "leased_by": None,
+        "site": site.name,
+        "run": site.leased_by,
+    }
     return connection.execute(_RELEASE, values).rowcount == 1
 
 
@@ -87,15 +97,13 @@ def release_all(connection: Connection, run: int, now: float) -> None:
     connection.execute(statement.values(leased_by=None, next_at=sites.c.delay + now))
 
 
-def add_links(connection: Connection, links: Sequence[SiteLink]) -> None:
-    if links:
-        statement = insert(connection, site_links)
-        stronger = statement.on_conflict_do_update(
-            index_elements=["source", "target"],
-            set_={name: statement.excluded[name] for name in ("weight", "url", "anchor")},
-            where=statement.excluded.weight > site_links.c.weight,
-        )
-        connection.execute(stronger, [link._asdict() for link in links])
+def add_links(connection: Connection, source: str, by_target: Mapping[str, SiteLink]) -> None:
+    """Inside `frontier.turn`. A link replaces a weaker one between the same sites."""
+    for targets in batches(by_target):
+        rows = connection.execute(_WEIGHTS, {"source": source, "targets": targets})
+        known = {row.target: row.weight for row in rows}
+        stronger = [by_target[name] for name in targets if by_target[name].weight > known.get(name, -1)]
+        upsert(connection, site_links, [link._asdict() for link in stronger])
 
 
 def links(connection: Connection) -> list[SiteLink]:

@@ -175,3 +175,15 @@ def test_noindex_removes_a_page_and_a_bad_file_ends_nothing(workspace, site):
     report = crawl(workspace, site.url, recheck=True)
     assert (report.counts[Reason.NOINDEX], report.counts[Reason.UNREADABLE]) == (1, 1)
     assert sorted(stored(workspace)) == ["/a1.html", "/a2.html"]
+
+
+def test_a_page_that_moves_stays_in_the_results(workspace, site):
+    crawl(workspace, site.publish(1).url)
+    site.pages |= {
+        "/new/a0.html": site.pages["/a0.html"],
+        "/": listing({"/new/a0.html": "小麦赤霉病防控通知"}),
+    }
+    assert crawl(workspace, site.url).counts[Reason.DUPLICATE] == 1
+    site.pages["/a0.html"] = Answer(404)
+    crawl(workspace, site.url + "/a0.html")
+    assert list(stored(workspace)) == ["/new/a0.html"]

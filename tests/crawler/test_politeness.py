@@ -112,3 +112,9 @@ def test_bodies_are_limited_in_size_compressed_or_not_and_in_time(workspace, sit
     report = crawl(workspace, site.url)
     release.set()
     assert (report.counts[Reason.TOO_LARGE], report.counts[Reason.TIMEOUT], report.kept) == (2, 1, 1)
+
+
+def test_a_link_by_https_to_a_site_without_it_does_not_cost_the_rest(workspace, site):
+    site.publish(2).pages["/"] += f'<a href="https://{site.name}/x">小麦条锈病防治技术</a>'
+    report = crawl(workspace, site.url)
+    assert (report.kept, report.counts[Reason.UNREACHABLE], report.warnings) == (2, 1, [])
