@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from agrisearch.classify.reading import GIST_LIMIT, gist
+from agrisearch.classify.reading import GIST_LIMIT, Gist
 from agrisearch.classify.relevance import Vocabulary
 from agrisearch.classify.shelf import Shelf
 from agrisearch.classify.subtopics import Classes, Clusters, find_clusters
@@ -101,7 +101,7 @@ class Grouping:
             with self._store.read() as connection:
                 rows = topic_documents.openings(connection, batch, GIST_LIMIT)
             found = {
-                id: model.assign(gist(vocabulary, title, text)) if model else None for id, title, text in rows
+                id: model.assign(Gist(vocabulary, title, text)) if model else None for id, title, text in rows
             }
             with self._store.write() as connection:
                 edits.set_subtopics(connection, found)

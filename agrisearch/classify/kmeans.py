@@ -17,7 +17,7 @@ def centres(rows: csr_array, count: int, attempts: int = 1) -> Array:
 
 def _spread(rows: csr_array, count: int, random: np.random.Generator) -> Array:
     """k-means++: each start is drawn from the rows far from those before it."""
-    starts = []
+    starts: list[Array] = []
     distances = np.ones(rows.shape[0])
     while len(starts) < count and distances.sum() > 1e-3:
         starts.append(rows[[random.choice(len(distances), p=distances / distances.sum())]].toarray()[0])

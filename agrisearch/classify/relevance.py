@@ -61,7 +61,7 @@ class Vocabulary:
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
         self.lineage = cache(self._lineage)
-        self._weight = cache(self._concept_weight)
+        self.weight = cache(self._concept_weight)
         self.within = lru_cache(maxsize=8)(self._within)
 
     def _lineage(self, iri: str) -> tuple[str, ...]:
@@ -90,7 +90,7 @@ class Vocabulary:
         for start, end, senses in matcher_for(self.ontology).find(tokens):
             weight = cues.pop((start, end), None)
             if weight is None:
-                weight = min(map(self._weight, senses)) * _LENGTH_FACTORS.get(_length(text[start:end]), 1)
+                weight = min(map(self.weight, senses)) * _LENGTH_FACTORS.get(_length(text[start:end]), 1)
             spans.append((start, -end, Name(text[start:end], senses[0], weight)))
         spans += [(start, -end, Name(text[start:end], None, weight)) for (start, end), weight in cues.items()]
         spans += [

@@ -39,7 +39,7 @@ class Shelf(Generic[Model]):
         return self._held[1]
 
     def put(self, model: Model | None) -> None:
-        packed = model and _pack(model)
+        packed = _pack(model) if model else None
         with self._store.write() as connection:
             topic_models.put(connection, self._name, packed)
         self._recheck_at = 0.0

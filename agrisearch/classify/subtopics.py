@@ -6,17 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from agrisearch.classify import kmeans
-from agrisearch.classify.reading import Reading, gist
+from agrisearch.classify.reading import Gist
 from agrisearch.classify.relevance import Vocabulary
 from agrisearch.classify.space import Array, Space
 from agrisearch.ontology.concept import Upper
-from agrisearch.ontology.model import Ontology
 from agrisearch.store.topic_labels import Sample
 from agrisearch.text.tokens import is_han
 
 _NAME_PARTS = 3
 _NAME_CANDIDATES = 40
-_CONCEPT_PREFERENCE = 1.5
+_DEPTH_PREFERENCE = 0.2
 
 
 @dataclass(frozen=True)
@@ -26,8 +25,8 @@ class Classes:
     weights: Array
     biases: Array
 
-    def assign(self, reading: Reading) -> str:
-        columns, values = self.space.vector(reading.fine_terms)
+    def assign(self, gist: Gist) -> str:
+        columns, values = self.space.vector(gist.fine_terms)
         return self.names[int((values @ self.weights[columns] + self.biases).argmax())]
 
 
@@ -37,8 +36,8 @@ class Clusters:
     names: Sequence[str]
     centres: Array
 
-    def assign(self, reading: Reading) -> str | None:
-        columns, values = self.space.vector(reading.terms)
+    def assign(self, gist: Gist) -> str | None:
+        columns, values = self.space.vector(gist.terms)
         return self.names[int((values @ self.centres[columns]).argmax())] if len(columns) else None
 
 
@@ -46,7 +45,7 @@ def train_classes(vocabulary: Vocabulary, samples: Sequence[Sample]) -> Classes:
     """A linear SVM. The samples hold two subtopics or more."""
     from sklearn.svm import LinearSVC
 
-    texts = [gist(vocabulary, sample.title, sample.text).fine_terms for sample in samples]
+    texts = [Gist(vocabulary, sample.title, sample.text).fine_terms for sample in samples]
     space = Space.of(texts)
     svm = LinearSVC(C=0.5, class_weight="balanced", random_state=0)
     svm.fit(space.matrix(texts), [sample.subtopic for sample in samples])
@@ -58,7 +57,7 @@ def train_classes(vocabulary: Vocabulary, samples: Sequence[Sample]) -> Classes:
 
 def find_clusters(vocabulary: Vocabulary, pages: Sequence[tuple[str, str]], count: int) -> Clusters | None:
     """Up to `count` clusters of titles and texts, or None if they hold no words."""
-    texts = [terms for title, text in pages if (terms := gist(vocabulary, title, text).terms)]
+    texts = [terms for title, text in pages if (terms := Gist(vocabulary, title, text).terms)]
     if not texts:
         return None
     space = Space.of(texts)
@@ -67,26 +66,31 @@ def find_clusters(vocabulary: Vocabulary, pages: Sequence[tuple[str, str]], coun
     names: list[str] = []
     for centre in centres.T:
         # What sets a cluster apart names it.
-        name = _name(vocabulary.ontology, space, centre - centres.mean(axis=1) / 2)
+        name = _name(vocabulary, space, centre - centres.mean(axis=1) / 2)
         names.append(name if name and name not in names else f"{name}#{len(names) + 1}")
     return Clusters(space, names, centres)
 
 
-def _name(ontology: Ontology, space: Space, weights: Array) -> str:
-    """The heaviest concepts and nouns."""
+def _name(vocabulary: Vocabulary, space: Space, weights: Array) -> str:
+    """The heaviest concepts and nouns, none of which repeats or contains another."""
     import rjieba
 
+    ontology = vocabulary.ontology
     candidates = []
     for column in (-weights).argsort()[:_NAME_CANDIDATES]:
-        term, weight = space.terms[column], weights[column]
-        if weight <= 0 or term == Upper.AGRICULTURE:
-            continue
-        if term in ontology.concepts:
-            candidates.append((weight * _CONCEPT_PREFERENCE, ontology.concepts[term].label))
-        elif len(term) > 1 and is_han(term) and not ontology.named(term) and "n" in rjieba.tag(term)[-1][1]:
-            candidates.append((weight, term))
+        term, weight = space.terms[column], float(weights[column])
+        if term in ontology.concepts and term != Upper.AGRICULTURE:
+            telling = vocabulary.weight(term) * (1 + _DEPTH_PREFERENCE * len(vocabulary.lineage(term)))
+            candidates.append((weight * telling, ontology.concepts[term].label, term))
+        elif (
+            len(term) > 1 and is_han(term) and not ontology.named(term) and rjieba.tag(term)[-1][1][0] == "n"
+        ):
+            candidates.append((weight, term, ""))
     parts: list[str] = []
-    for _, word in sorted(candidates, reverse=True):
-        if not any(word in part or part in word for part in parts):
+    kin: set[str] = set()
+    for weight, word, iri in sorted(candidates, reverse=True):
+        if weight > 0 and iri not in kin and not any(word in part or part in word for part in parts):
             parts.append(word)
+            if iri:
+                kin.update(vocabulary.lineage(iri), ontology.descendants(iri))
     return "、".join(parts[:_NAME_PARTS])

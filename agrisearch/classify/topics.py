@@ -7,7 +7,7 @@ from typing import Any
 
 from agrisearch.classify.filter import Filter, Neighbour, Odds
 from agrisearch.classify.grouping import Grouping, Subtopic
-from agrisearch.classify.reading import BODY_LIMIT, TITLE_LIMIT, Reading, gist
+from agrisearch.classify.reading import BODY_LIMIT, TITLE_LIMIT, Gist, Reading
 from agrisearch.classify.relevance import Vocabulary, vocabulary_for
 from agrisearch.classify.rows import read_rows, read_samples
 from agrisearch.classify.shelf import Shelf
@@ -62,7 +62,7 @@ class Topics:
         model = self._grouping.classes.current() or (
             self._grouping.clusters.current() if score >= 0.5 else None
         )
-        subtopic = model.assign(gist(vocabulary, title, text)) if model else None
+        subtopic = model.assign(Gist(vocabulary, title, text)) if model else None
         return Verdict(
             score >= 0.5, score, subtopic, evidence(vocabulary.ontology, reading), neighbours, odds
         )

@@ -32,7 +32,8 @@ def put(connection: Connection, samples: Iterable[Sample], *, from_file: bool) -
 
 
 def verdict(connection: Connection, key: str) -> bool | None:
-    return connection.scalar(_VERDICT, {"key": key})
+    found: bool | None = connection.scalar(_VERDICT, {"key": key})
+    return found
 
 
 def samples(connection: Connection) -> list[Sample]:
