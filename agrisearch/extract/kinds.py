@@ -19,7 +19,8 @@ _CHALLENGE = re.compile(
 )
 _CHALLENGE_SCRIPT = re.compile(r"__jsl_clearance|acw_sc__|\$_ts\b|_cf_chl|yunsuo_session|security_verify")
 _GONE = re.compile(
-    r"^\W*(?:http |error )?40[34](?![\w.])|404\s*(?:错误|页面|error)|not found|系统维护中|网站(?:正在)?(?:维护|建设)中"
+    r"^\W*(?:http |error )?40[34](?![\w.])|404\s*(?:错误|页面|error)|not found"
+    r"|系统维护中|网站(?:正在)?(?:维护|建设)中"
     r"|(?:页面|网页|文章|内容|信息|稿件|栏目|资源)[^，。]{0,6}"
     r"(?:不存在|未找到|没有?找到|找不到|被删除|已删除|已下线|走丢|已撤)"
     r"|(?:找不到|无法找到|未找到|没有找到)[^，。]{0,8}(?:页|文章)|^\W*(?:出错了|参数错误|暂无(?:内容|数据|信息))\W*$",
@@ -74,8 +75,11 @@ def _is_list(lines: Sequence[Line], main: Sequence[int], title: int | None, url:
         )
     dated = sum(any(_SHORT_DATE.search(line.text) for line in lines[at : at + 2]) for at in entries)
     # Under a short title, a sentence is a section's introduction only if the page looks like a section's.
-    introduces = not (titled and sentences) or _is_section(lines, url)
-    if dated >= 8 and length < (min(300, linked / 2) if sentences else 30 * dated) and introduces:
+    fewest = 1 if _is_section(lines, url) else None if titled and sentences else 5
+    if fewest and dated >= fewest and length < min(300, (8 if sentences else 30) * dated):
+        return True
+    # A heading with dated links straight under it, and text only elsewhere, as on a list's last page.
+    if title is not None and not titled and dated and length < 300 and {title + 1, title + 2} & set(entries):
         return True
     if titled:
         return not sentences and length < 30 and len(headlines) >= 8

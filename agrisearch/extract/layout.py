@@ -96,7 +96,8 @@ class _Walk:
         )
         self.boxes.append(box)
         hidden = attributes and ("hidden" in attributes or _HIDDEN.search(attributes.get("style") or ""))
-        if tag in _ASIDE_TAGS or hidden or (names and tag != "body" and _is_aside(names)):
+        masthead = tag == "header" and outer.tag == "body"
+        if tag in _ASIDE_TAGS or hidden or masthead or (names and tag != "body" and _is_aside(names)):
             box.aside = box
         if tag == "table":
             self.tables.append((Table(box), len(self.boxes)))

@@ -52,6 +52,10 @@ class Line:
     def __post_init__(self) -> None:
         self.is_link = self.linked > 0 and self.linked > 0.45 * len(_LISTED_DATE.sub("", self.text, 1))
 
+    def is_aside(self, title: int | None) -> bool:
+        """A box that holds the title is no aside, whatever its name."""
+        return self.box.aside is not None and (title is None or not self.box.aside.holds(title))
+
     @property
     def has_attachment(self) -> bool:
         return any(is_attachment(anchor.target, anchor.text) for anchor in self.anchors)

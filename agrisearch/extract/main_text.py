@@ -53,9 +53,8 @@ def _weights(layout: Layout, worths: list[float], title: int | None) -> list[flo
     """Prose counts for less in an aside, above the title, and beyond a run of links below it."""
     weights, links = [], 0
     for index, (line, worth) in enumerate(zip(layout.lines, worths, strict=True)):
-        aside = line.box.aside
         if worth > 0:
-            if aside and (title is None or not aside.holds(title)):
+            if line.is_aside(title):
                 worth *= _ASIDE_SHARE
             if title is not None:
                 worth *= 0 if index == title else 0.3 if index < title else max(0.2, 1 - links / 30)
@@ -131,11 +130,7 @@ def find_main_lines(layout: Layout, title: int | None) -> list[int]:
         if seen > 0.6 * total and ends_article(line.text):
             break
         # A box that is named like an aside may hold the article all the same.
-        if (
-            aside
-            and not (title is not None and aside.holds(title))
-            and gain(aside) < max(0.6 * total, _SMALLEST_ASIDE)
-        ):
+        if aside and line.is_aside(title) and gain(aside) < max(0.6 * total, _SMALLEST_ASIDE):
             continue
         # Once the text has begun, 时间：… is part of it.
         if line.text and index != title and (worths[index] > 0 or (worths[index] == 0 and seen > 10)):

@@ -7,7 +7,7 @@ from agrisearch.errors import InputError
 from agrisearch.extract import limits
 
 _TAG = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/>]*)([^>]*))",
+    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b(.*?)(?:</\1|\Z)|(/?)([a-z][^\s/>]*)([^>]*))",
     re.IGNORECASE | re.DOTALL,
 )
 _QUOTED = re.compile(r"\"[^\"]*\"?|'[^']*'?")
@@ -50,7 +50,9 @@ def check_nesting(html: str) -> None:
         while len(stack) > place:
             places[stack.pop()].pop()
 
-    for _, closing, name, attributes in _TAG.findall(html):
+    for _, raw, closing, name, attributes in _TAG.findall(html):
+        if raw and (places["svg"] or places["math"]) and raw.count("<") > limits.DEPTH:
+            raise _too_complex()  # There, what <style> holds is parsed as markup.
         name = name.lower()
         if len(attributes) > _ATTRIBUTES and len(_QUOTED.sub(" ", attributes).split()) > _ATTRIBUTES:
             raise _too_complex()

@@ -22,7 +22,7 @@ _PAGER_CALL = re.compile(
 _COUNT = re.compile(r"""\b(?:countPage|_?n?PageCount)\s*=\s*["']?(\d{1,6})""")
 _CURRENT = re.compile(r"""\b(?:currentPage|_?n?CurrIndex)\s*=\s*["']?(\d{1,6})""")
 _STEM = re.compile(
-    r"""(\w{1,60})(?:\\?["']\s*\+\s*["'])?_["']\s*\+[^\n;]{1,60}?\.(?:["']\s*\+\s*["'])?(s?html?)"""
+    r"""(?<!\w)(\w{1,60})(?:\\?["']\s*\+\s*["'])?_["']\s*\+[^\n;]{1,60}?\.(?:["']\s*\+\s*["'])?(s?html?)"""
 )
 _PAGES_AHEAD = 100
 

@@ -59,11 +59,11 @@ def _wording(line: Line) -> str:
     return _LABEL.sub("", text)
 
 
-def _markup_score(line: Line, text: str) -> float:
+def _markup_score(line: Line) -> float:
     box = line.box
     score = {0: 0, 1: 3, 2: 1.5}.get(box.heading, 1) + (1 if _TITLE_NAME.search(box.names) else 0)
     score += 2 if _LABEL.match(line.text) else 0
-    score -= (1.5 if line.is_link else 0) + (1 if len(text) < 6 else 0)
+    score -= 1.5 if line.is_link else 0
     if box.aside:
         score -= 1 if box.heading == 1 else 2.5
     return score
@@ -102,7 +102,7 @@ def find_title_line(lines: Sequence[Line], head: Head) -> int | None:
             continue
         else:
             score = 0
-        score += _markup_score(line, text) - place / (2 * len(filled))
+        score += _markup_score(line) - place / (2 * len(filled)) - (1 if expected and len(bare) < 6 else 0)
         if score + 3 <= best_score:
             continue
         if bare == site or _is_site(text):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from agrisearch.document import Document
 from agrisearch.extract import limits
@@ -61,7 +61,8 @@ def _only_points_on(kind: PageKind, text: str, links: Sequence[Link]) -> bool:
 def read_webpage(body: bytes, html: str, blank: Document, settings: ExtractSettings) -> Page:
     """`blank` has the key, the URL, and the title of last resort."""
     check_nesting(html)
-    tree = LexborHTMLParser(html)
+    # With events, a long <select> takes quadratic time.
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     assert tree.root is not None  # The parser always makes one.
     head, layout = read_head(tree), lay_out(tree.root)
     lines = layout.lines
@@ -76,7 +77,7 @@ def read_webpage(body: bytes, html: str, blank: Document, settings: ExtractSetti
 
     first, last = (main[0], main[-1]) if main else (title_line or 0, title_line or 0)
     near = (*lines[max(first - 20, 0) : first + 3], *lines[last : last + 6])
-    byline = "\n".join(line.text for line in near if len(line.text) < 200 and not line.box.aside)
+    byline = "\n".join(line.text for line in near if len(line.text) < 200 and not line.is_aside(title_line))
     credit = _select(tree, selectors.source)
     source = (
         find_source(credit) or credit or head.first("contentsource")[:_LONGEST_FIELD] or find_source(byline)

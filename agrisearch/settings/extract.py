@@ -23,16 +23,18 @@ Selector = Annotated[str, AfterValidator(_check_selector)]
 class SiteSelectors(Section):
     """Where one site keeps each part. A part with no selector, or no match, is guessed as usual."""
 
-    title: Selector | None = Field(None, description="Selects the title.")
-    date: Selector | None = Field(None, description="Selects the date of publication.")
-    source: Selector | None = Field(None, description="Selects the source (来源).")
-    text: Selector | None = Field(None, description="Selects the main text.")
-    fields: dict[str, Selector] = Field({}, description="Further fields by name, each of which is a filter.")
+    title: Selector | None = Field(default=None, description="Selects the title.")
+    date: Selector | None = Field(default=None, description="Selects the date of publication.")
+    source: Selector | None = Field(default=None, description="Selects the source (来源).")
+    text: Selector | None = Field(default=None, description="Selects the main text.")
+    fields: dict[str, Selector] = Field(
+        default={}, description="Further fields by name, each of which is a filter."
+    )
 
 
 class ExtractSettings(Section):
     sites: dict[str, SiteSelectors] = Field(
-        {},
+        default={},
         description='CSS selectors by site, such as {"a.cn" = {title = "h2", fields = {品种 = ".kind"}}}.',
     )
 

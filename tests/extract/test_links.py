@@ -134,6 +134,11 @@ def test_e8_a_list_is_followed_but_is_no_article(item, introduction):
     assert urls(page, LinkKind.PAGING) == [f"{LIST}index_1.html"]
 
 
+@pytest.mark.parametrize("url", [f"{LIST}index_9.html", None])
+def test_the_last_page_of_a_list_is_a_list(url):
+    assert read(listing(headlines(1)).replace("<body>", f"<body><p>{PROSE}</p>"), url).kind is PageKind.LIST
+
+
 def test_a_home_page_is_a_list_and_a_short_article_above_links_is_not():
     assert read(article(after=headlines()), "http://example.cn/index.html").kind is PageKind.LIST
     assert read(article(after=headlines())).kind is PageKind.ARTICLE
