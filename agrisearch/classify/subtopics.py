@@ -80,7 +80,9 @@ def _name(vocabulary: Vocabulary, space: Space, weights: Array) -> str:
     for column in (-weights).argsort()[:_NAME_CANDIDATES]:
         term, weight = space.terms[column], float(weights[column])
         if term in ontology.concepts and term != Upper.AGRICULTURE:
-            telling = vocabulary.weight(term) * (1 + _DEPTH_PREFERENCE * len(vocabulary.lineage(term)))
+            telling = min(2 * vocabulary.weight(term), 1) * (
+                1 + _DEPTH_PREFERENCE * len(vocabulary.lineage(term))
+            )
             candidates.append((weight * telling, ontology.concepts[term].label, term))
         elif (
             len(term) > 1 and is_han(term) and not ontology.named(term) and rjieba.tag(term)[-1][1][0] == "n"
