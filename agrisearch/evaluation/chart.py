@@ -8,7 +8,7 @@ from agrisearch.evaluation.scores import Evaluation
 
 # Okabe and Ito's colours, with dashes, so that curves that coincide or are printed in grey can be told apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444")
-_DASHES = ("none", "9 5", "2 5", "12 4 2 4")
+_DASHES = ("none", "9 5", "2 5", "12 4 2 4", "5 9", "16 12", "1 3")
 _LEFT, _TOP, _WIDTH, _HEIGHT, _LINE = 56, 14, 440, 280, 22
 
 

@@ -100,13 +100,11 @@ def compare(examiner: Examiner, weights: Weights, others: Mapping[str, Run]) -> 
         try:
             systems[mode.value] = examiner.evaluate(mode.value, mode, weights)
         except ModelError as error:
-            notices.append(
-                ModelError(f"The vector mode is left out: {error.en}", f"未比较 vector 模式：{error.zh}")
-            )
+            notices += (ModelError("The vector mode is left out.", "未比较 vector 模式。"), error)
     if weights.pagerank:
         flipped, pagerank, pair = "no-pagerank", 0.0, ("hybrid", "no-pagerank")
     else:
-        flipped, pagerank, pair = "pagerank", Weights().pagerank, ("pagerank", "hybrid")
+        flipped, pagerank, pair = "pagerank", Weights.model_fields["pagerank"].default, ("pagerank", "hybrid")
     systems[flipped] = examiner.evaluate(
         flipped, Mode.HYBRID, weights.model_copy(update={"pagerank": pagerank})
     )

@@ -26,7 +26,7 @@ _WORDS = {
     **dict.fromkeys(("yes", "y", "true", "relevant", "是", "相关", "√", "✓"), 1),
     **dict.fromkeys(("highly relevant", "很相关", "非常相关", "高度相关"), 2),
 }
-_WHOLE = re.compile(r"([-+]?\d{1,6})(?:[.,]0{1,2})?")
+_WHOLE = re.compile(r"([-+]?\d{1,6})(?:[.,]0{1,2}|(?:\.0+)?e\+00)?")
 
 
 def _layout(cells: Sequence[str]) -> Mapping[str, int] | None:
@@ -83,28 +83,31 @@ def _notices(
             f"Queries with no judgments are left out: {len(unjudged)} ({examples(unjudged)}).",
             f"{len(unjudged)} 个查询没有标注，未计入（{examples(unjudged)}）。",
         )
+    if blank := [query.name for query in queries if query.name in grades and not query.text]:
+        yield InputError(
+            f"Queries with an empty text count as zero: {len(blank)} ({examples(blank)}).",
+            f"{len(blank)} 个查询的文本为空，按零分计（{examples(blank)}）。",
+        )
     if unknown := sorted(grades.keys() - {query.name for query in queries}):
         yield InputError(
-            f"Judged queries that have no text are left out: {len(unknown)} ({examples(unknown)}).",
-            f"{len(unknown)} 个已标注的查询没有查询文本，未计入（{examples(unknown)}）。",
+            f"Judgments for unknown queries are left out: {len(unknown)} ({examples(unknown)}).",
+            f"{len(unknown)} 个已标注的查询不在查询列表中，未计入（{examples(unknown)}）。",
         )
 
 
 def read_judged(queries_file: Path, qrels_file: Path | None = None) -> JudgedSet:
     """With one file, each of its rows holds a query's text, a document and a grade."""
     path = qrels_file or queries_file
-    queries = read_queries(queries_file) if path != queries_file else None
     rows = list(filled_down(read_rows(path, COLUMNS, [QUERY, DOCUMENT], _layout)))
-    if not rows or not (queries or any(row.get("query") for _, row in rows)):
+    texts = [(number, row.get("query_id", ""), row["query"]) for number, row in rows if row.get("query")]
+    if not (texts if path == queries_file else rows):
         raise InputError(
             f"{path} holds no judgments with their queries. Give QUERIES and then QRELS, "
             "or one sheet headed query, document (or url) and grade.",
             f"{path} 中没有查询及其标注。请依次给出查询文件和标注文件，"
             "或一张表头为“查询”“文档”（或“网址”）“相关度”的表格。",
         )
-    queries = queries or distinct_queries(
-        path, [(number, row.get("query_id", ""), row["query"]) for number, row in rows if row.get("query")]
-    )
+    queries = distinct_queries(path, texts) if path == queries_file else read_queries(queries_file)
     names = {query.text: query.name for query in queries} | {query.name: query.name for query in queries}
     grades = _grades(path, rows, names)
     judged = [replace(query, grades=grades[query.name]) for query in queries if query.name in grades]

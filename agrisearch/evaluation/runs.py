@@ -1,5 +1,6 @@
 """An engine's results for a set of queries: TREC runs, and sheets of queries and URLs."""
 
+import contextlib
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -46,15 +47,15 @@ def _layout(cells: Sequence[str]) -> Mapping[str, int] | None:
 
 
 def _number(path: Path, line: int, cell: str, empty: float) -> float:
-    try:
-        return float(fold(cell)) if cell else empty
-    except ValueError:
-        raise bad_row(
-            path,
-            line,
-            f"{cell[:40]!r} is no rank or score. Write a plain number.",
-            f"{cell[:40]!r} 不是排名或得分。请填数字。",
-        ) from None
+    with contextlib.suppress(ValueError):
+        if not math.isnan(number := float(fold(cell)) if cell else empty):
+            return number
+    raise bad_row(
+        path,
+        line,
+        f"{cell[:40]!r} is no rank or score. Write a plain number.",
+        f"{cell[:40]!r} 不是排名或得分。请填数字。",
+    )
 
 
 def read_run(path: Path) -> Run:

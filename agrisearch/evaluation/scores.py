@@ -70,7 +70,7 @@ class Evaluation:
         def scores(answers: Sequence[Answer]) -> Scores:
             return self._scores(answers, USUAL_K) | self._scores(answers, self.k)
 
-        value = {"system": self.system, "queries": len(self.answers), **scores(self.answers)}
+        value: dict[str, Any] = {"system": self.system, "queries": len(self.answers), **scores(self.answers)}
         if per_query:
             value["per_query"] = [
                 {"id": one.query.name, "query": one.query.text, "hits": len(one.ranking), **scores([one])}

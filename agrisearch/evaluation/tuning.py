@@ -68,7 +68,7 @@ def split(queries: Sequence[JudgedQuery]) -> tuple[list[JudgedQuery], list[Judge
 
 def _variations(weights: Weights, name: str, factors: Sequence[float]) -> Iterator[Weights]:
     value = getattr(weights, name)
-    start = value or getattr(Weights(), name) or 0.1  # A weight at zero must be able to come back.
+    start = value or Weights.model_fields[name].default or 0.1  # A weight at zero can come back.
     for tried in dict.fromkeys(round(start * factor, 3) for factor in factors):
         if tried != value:
             with contextlib.suppress(ValidationError):
