@@ -21,11 +21,11 @@ app = typer.Typer()
 Queries = Annotated[
     Path | None,
     typer.Argument(
-        metavar="[QUERIES]",
+        metavar="QUERIES",
         help="The queries, or one sheet of queries and judgments. Default: the console's judgments.",
     ),
 ]
-Qrels = Annotated[Path | None, typer.Argument(metavar="[QRELS]", help="The judgments.")]
+Qrels = Annotated[Path | None, typer.Argument(metavar="QRELS", help="The judgments.")]
 CutOff = Annotated[int, typer.Option("-k", metavar="N", help="How many top results the measures read.")]
 PerQuery = Annotated[bool, typer.Option("--per-query", help="Show each query's scores too.")]
 Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the scores as CSV.")]
