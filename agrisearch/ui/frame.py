@@ -15,6 +15,11 @@ from agrisearch.ui.rendering import say
 
 _log = logging.getLogger(__name__)
 
+_OUT_OF_ORDER = AgrisearchError(
+    "Search is out of order. Try again later, or tell the operator.",
+    "搜索暂时无法使用。请稍后再试，或联系管理员。",
+)
+
 
 @cache
 def _asset(name: str) -> str:
@@ -37,29 +42,22 @@ def dress(*sheets: str) -> None:
         st.html(f"<script>{setting}{_asset('page.js')}</script>", unsafe_allow_javascript=True)
 
 
+def unforeseen(error: Exception) -> AgrisearchError:
+    _log.error("%s", error, exc_info=error)
+    return AgrisearchError(
+        f"That failed ({error}). The server's log says more.", f"操作失败（{error}）。详情见服务器日志。"
+    )
+
+
 @contextmanager
 def plain_errors(*, operator: bool) -> Iterator[None]:
     """A visitor is told only of faults in their own input, as other messages name files on this machine."""
     try:
         yield
     except Exception as error:
-        if isinstance(error, AgrisearchError if operator else InputError):
-            say("error", error.message(language()))  # type: ignore[attr-defined]
-            return
-        _log.exception("A page failed")
-        if operator:
-            say(
-                "error",
-                t(
-                    f"That failed ({error}). The server's log says more.",
-                    f"操作失败（{error}）。详情见服务器日志。",
-                ),
-            )
-        else:
-            say(
-                "error",
-                t(
-                    "Search is out of order. Try again later, or tell the operator.",
-                    "搜索暂时无法使用。请稍后再试，或联系管理员。",
-                ),
-            )
+        problem = error if isinstance(error, AgrisearchError) else unforeseen(error)
+        if not operator and not isinstance(problem, InputError):
+            if problem is error:
+                _log.warning("%s", problem)
+            problem = _OUT_OF_ORDER
+        say("error", problem.message(language()))

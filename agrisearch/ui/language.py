@@ -1,5 +1,7 @@
 """The page's language: Chinese, unless the URL says lang=en."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
 from agrisearch.errors import Language, localise
@@ -12,6 +14,10 @@ def language() -> Language:
 
 def t(en: str, zh: str) -> str:
     return localise(en, zh, language())
+
+
+def familiar_first(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=lambda name: name.isascii() == (language() == "zh"))
 
 
 def name_of(concept: Concept) -> str:

@@ -12,7 +12,7 @@ import streamlit as st
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from agrisearch.ui.language import name_of, t
+from agrisearch.ui.language import familiar_first, language, name_of, t
 from agrisearch.ui.links import link, short, web_address
 
 Tone = Literal["info", "good", "warning", "error"]
@@ -40,8 +40,8 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals.update(t=t, link=link, name_of=name_of, web_address=web_address)
-_TEMPLATES.filters.update(marked=marked, short=short, when=when)
+_TEMPLATES.globals.update(t=t, language=language, link=link, name_of=name_of, web_address=web_address)
+_TEMPLATES.filters.update(familiar_first=familiar_first, marked=marked, short=short, when=when)
 
 
 def show(template: str, **values: Any) -> None:

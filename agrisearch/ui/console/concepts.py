@@ -7,7 +7,7 @@ from agrisearch.ontology.concept import Concept, Upper
 from agrisearch.ontology.lookup import Card, describe, one_concept
 from agrisearch.ontology.model import Ontology
 from agrisearch.ui.console.widgets import attempt, done, heading
-from agrisearch.ui.language import language, name_of, t
+from agrisearch.ui.language import name_of, t
 from agrisearch.ui.links import full, short
 from agrisearch.ui.rendering import show
 from agrisearch.ui.search.concepts import lineage
@@ -20,11 +20,9 @@ def concepts(workspace: Workspace) -> None:
     ontology = workspace.ontology.current()
     iri = full(st.query_params.get("concept", ""))
     if iri not in ontology.concepts:
-        iri = (
-            Upper.AGRICULTURE if Upper.AGRICULTURE in ontology.concepts else one_concept(ontology, "农业").iri
-        )
+        iri = one_concept(ontology, Upper.AGRICULTURE).iri
     card = describe(ontology, iri)
-    tree, details = st.columns([1, 2], gap="large")
+    tree, details = st.columns([1, 2], gap="medium")
     with tree:
         _finder(ontology)
         show("console/tree", card=card, lineage=lineage(ontology, iri), narrower=ontology.narrower)
@@ -36,15 +34,13 @@ def concepts(workspace: Workspace) -> None:
 
 
 def _finder(ontology: Ontology) -> None:
-    with st.form("find", border=False, clear_on_submit=True):
-        with st.container(horizontal=True, wrap=False):
-            label = t("Find a concept by any name", "用任一名称查找概念")
-            name = st.text_input(label, placeholder=label, label_visibility="collapsed").strip()
-            submitted = st.form_submit_button(t("Find", "查找"))
+    with st.form("find", border=False, clear_on_submit=True), st.container(horizontal=True, wrap=False):
+        label = t("Find a concept by any name", "用任一名称查找概念")
+        name = st.text_input(label, placeholder=label, label_visibility="collapsed").strip()
+        submitted = st.form_submit_button(t("Find", "查找"))
     if submitted and name:
         with attempt():
-            found = {"tab": "concepts", "concept": short(one_concept(ontology, name).iri)}
-            st.query_params.from_dict(found | ({"lang": "en"} if language() == "en" else {}))
+            st.query_params["concept"] = short(one_concept(ontology, name).iri)
             st.rerun()
 
 
@@ -103,7 +99,8 @@ def _graph(card: Card) -> str:
             lines += [_node(id, label, 'fillcolor="#e6f2e8"'), f'{ends} [label="  {relation}  "]']
     return f"""digraph {{
         rankdir=LR nodesep=0.1 ranksep=0.35 bgcolor=transparent
-        node [shape=box style="rounded,filled" penwidth=0 fixedsize=true height=0.36 fontsize=12 fontname="sans-serif"]
+        node [shape=box style="rounded,filled" penwidth=0 fixedsize=true height=0.36
+              fontsize=12 fontname="sans-serif"]
         edge [color="#9db3a3" fontcolor="#617067" fontsize=10 arrowsize=0.6 fontname="sans-serif"]
         {"; ".join(lines)}
     }}"""

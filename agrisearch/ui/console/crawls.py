@@ -6,7 +6,17 @@ from agrisearch.crawler.plan import CrawlPlan, RunState
 from agrisearch.crawler.runs import RunRecord
 from agrisearch.errors import InputError
 from agrisearch.ui.console.gate import repeat
-from agrisearch.ui.console.widgets import Cell, attempt, done, figures, heading, listed, problems, table
+from agrisearch.ui.console.widgets import (
+    Cell,
+    attempt,
+    done,
+    example,
+    figures,
+    heading,
+    listed,
+    problems,
+    table,
+)
 from agrisearch.ui.language import language, t
 from agrisearch.ui.rendering import Tone, say, show, when
 from agrisearch.workspace import Workspace
@@ -24,7 +34,7 @@ def _state(run: RunRecord) -> Cell:
 
 
 def crawl(workspace: Workspace) -> None:
-    form, progress = st.columns([2, 3], gap="large")
+    form, progress = st.columns([2, 3], gap="medium")
     with form:
         _start_form(workspace)
     with progress:
@@ -54,7 +64,7 @@ def _start_form(workspace: Workspace) -> None:
                 if typed
                 else []
             )
-            topic = st.text_input(t("Topic (optional)", "侧重的主题（可不填）"), placeholder="水稻")
+            topic = st.text_input(t("Topic (optional)", "侧重的主题（可不填）"), placeholder=example("水稻"))
             usual = workspace.settings().crawl.max_pages
             pages = st.number_input(t("Most pages to fetch", "最多抓取页数"), 1, value=usual, step=100)
             same_site = st.checkbox(t("Stay on these sites", "不跟随指向其他网站的链接"), value=True)
@@ -124,7 +134,7 @@ def schedule(workspace: Workspace) -> None:
     heading(
         t("Schedule", "定时与规则"),
         t(
-            "While the server runs, it repeats every crawl listed below, and catches up after the machine was off.",
+            "The server repeats every crawl listed below, and catches up after the machine was off.",
             "开启后，服务运行期间会定时重复下方的每一项抓取；关机错过的，开机后补上。",
         ),
     )
@@ -144,7 +154,9 @@ def schedule(workspace: Workspace) -> None:
             format="%g",
         )
         changes["home_province"] = province.text_input(
-            t("Your province", "所在省份（优先选用本省信息源）"), settings.home_province, placeholder="江西"
+            t("Your province", "所在省份（优先选用本省信息源）"),
+            settings.home_province,
+            placeholder=example("江西"),
         ).strip()
         contact, deny = st.columns([1, 2])
         changes["contact"] = contact.text_input(
@@ -182,7 +194,7 @@ def _history(workspace: Workspace) -> None:
     )
     if not runs:
         return
-    latest = {run.plan.urls + (run.plan.topic, run.plan.same_site): run for run in reversed(runs)}
+    latest = {(*run.plan.urls, run.plan.topic, run.plan.same_site): run for run in reversed(runs)}
     subjects = {run.id: f"{_subject(run.plan)} · {when(run.started_at)}" for run in latest.values()}
     with st.form("forget"):
         label = t("Stop repeating a crawl. Its documents stay.", "不再重复某项抓取（已收录的文档保留）")

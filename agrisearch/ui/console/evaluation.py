@@ -66,12 +66,13 @@ def _outcome(workspace: Workspace, comparison: Comparison) -> None:
         t("Scores", "得分"),
         t(
             "Higher is better, and ungraded hits count as irrelevant. hybrid is what visitors get.",
-            "越高越好，未评分的结果按不相关计。keyword 只用关键词，ontology 加上本体，vector 只用语义，hybrid 是访客实际使用的方式。",
+            "越高越好，未评分的结果按不相关计。keyword 只用关键词，"
+            "ontology 加上本体，vector 只用语义，hybrid 是访客实际使用的方式。",
         ),
     )
     header, *rows = tables.overall_table(comparison.evaluations, chosen_language)
     table(header, rows)
-    curves, contrasts = st.columns(2, gap="large")
+    curves, contrasts = st.columns([2, 3], gap="medium")
     with curves:
         heading(t("Precision and recall", "查准率与查全率"))
         st.image(curves_svg(comparison.evaluations, chosen_language), width="stretch")

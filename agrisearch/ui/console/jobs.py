@@ -1,6 +1,5 @@
 """Long work, on threads that belong to the server, so that closing the tab does not end it."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
@@ -9,12 +8,12 @@ from typing import Any
 
 import streamlit as st
 
-from agrisearch.errors import AgrisearchError, InputError
+from agrisearch.errors import AgrisearchError, InputError, Language, chosen_language
 from agrisearch.ui.console.gate import repeat
 from agrisearch.ui.console.widgets import problems
+from agrisearch.ui.frame import unforeseen
+from agrisearch.ui.language import language
 from agrisearch.ui.rendering import show
-
-_log = logging.getLogger(__name__)
 
 _QUICK_SECONDS = 0.5
 
@@ -33,17 +32,12 @@ class Job:
     def progress(self, task: str, done: int, total: int | None) -> None:
         self.task, self.done, self.total = task, done, total
 
-    def run(self, work: "Callable[[Job], object]") -> None:
+    def run(self, work: "Callable[[Job], object]", language: Language) -> None:
+        chosen_language.set(language)
         try:
             self.result = work(self)
-        except AgrisearchError as error:
-            self.error = error
         except Exception as error:
-            _log.exception("A console job failed")
-            self.error = AgrisearchError(
-                f"That failed ({error}). The server's log says more.",
-                f"操作失败（{error}）。详情见服务器日志。",
-            )
+            self.error = error if isinstance(error, AgrisearchError) else unforeseen(error)
         finally:
             self.ended_at = time.time()
 
@@ -60,7 +54,7 @@ def start(name: str, work: Callable[[Job], object]) -> None:
                 "The last one is still under way. Wait for it to end.", "上一项任务还在进行。请等它结束。"
             )
         job = _latest[name] = Job()
-    thread = threading.Thread(target=job.run, args=(work,), name=f"console {name}", daemon=True)
+    thread = threading.Thread(target=job.run, args=(work, language()), name=f"console {name}", daemon=True)
     thread.start()
     thread.join(_QUICK_SECONDS)
     st.rerun()

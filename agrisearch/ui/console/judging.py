@@ -3,7 +3,7 @@
 import streamlit as st
 
 from agrisearch.store import query_log
-from agrisearch.ui.console.widgets import Cell, attempt, done, heading, table
+from agrisearch.ui.console.widgets import Cell, attempt, done, example, heading, table
 from agrisearch.ui.language import t
 from agrisearch.ui.links import link
 from agrisearch.ui.rendering import say, show
@@ -26,7 +26,9 @@ def grade(workspace: Workspace) -> None:
             "评分即时保存。评测时以这些评分为标准答案。",
         ),
     )
-    query = st.text_input(t("Query", "搜索词"), st.query_params.get("q", ""), placeholder="稻瘟病").strip()
+    query = st.text_input(
+        t("Query", "搜索词"), st.query_params.get("q", ""), placeholder=example("稻瘟病")
+    ).strip()
     if not query:
         _graded_queries(workspace)
         return
@@ -79,7 +81,7 @@ def queries(workspace: Workspace) -> None:
                     query_log.clear(connection)
                 done(t("The log is empty.", "已清空。"))
     titles = t("Most asked", "最常搜索"), t("Found nothing", "没有结果")
-    for column, title, failed in zip(st.columns(2, gap="large"), titles, (False, True), strict=True):
+    for column, title, failed in zip(st.columns(2, gap="medium"), titles, (False, True), strict=True):
         with workspace.store.read() as connection:
             asked = query_log.most_asked(connection, failed=failed)
         with column:

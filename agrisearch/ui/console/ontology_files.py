@@ -21,6 +21,7 @@ from agrisearch.workspace import Workspace
 def files(workspace: Workspace) -> None:
     live = workspace.ontology
     ontology, names = live.current(), [file.name for file in workspace.curator.files()]
+    names.sort(key=lambda name: (name != OWN_FILE, "/" in name, name))
     heading(
         t("State", "当前状态"),
         t(
@@ -41,11 +42,11 @@ def files(workspace: Workspace) -> None:
         with attempt():
             jobs.start("check", lambda job: _check(workspace, job))
     jobs.watch("check", _checked)
-    first, second = st.columns(2, gap="large")
+    first, second = st.columns(2, gap="medium")
     with first:
         _download(workspace, names)
     with second:
-        _upload(workspace)
+        _upload(workspace, names)
 
 
 def _check(workspace: Workspace, job: jobs.Job) -> list[Finding]:
@@ -78,9 +79,7 @@ def _download(workspace: Workspace, names: list[str]) -> None:
         ),
     )
     with st.container(border=True):
-        name = st.selectbox(
-            t("File", "文件"), sorted(names, key=lambda name: (name != OWN_FILE, "/" in name, name))
-        )
+        name = st.selectbox(t("File", "文件"), names)
         with st.container(horizontal=True):
             st.download_button(
                 t("Download all", "下载全部"),
@@ -97,17 +96,19 @@ def _download(workspace: Workspace, names: list[str]) -> None:
                 )
 
 
-def _take(workspace: Workspace, upload: Upload, as_vocabulary: bool, job: jobs.Job) -> str:
-    if as_vocabulary or upload.name.lower().endswith(sheets.ENDINGS):
+def _take(
+    workspace: Workspace, upload: Upload, as_vocabulary: bool, replaced: str | None, job: jobs.Job
+) -> str:
+    if upload.name.lower().endswith(sheets.ENDINGS) or (as_vocabulary and not replaced):
         with on_disk(upload, job.remarks) as path:
             imported = workspace.curator.import_file(path)
             job.remarks += imported.remarks
         return imported.file
-    workspace.curator.upload(upload.name, upload.data)
-    return upload.name
+    workspace.curator.upload(replaced or upload.name, upload.data)
+    return replaced or upload.name
 
 
-def _upload(workspace: Workspace) -> None:
+def _upload(workspace: Workspace, names: list[str]) -> None:
     heading(
         t("Upload", "上传"),
         t(
@@ -122,8 +123,16 @@ def _upload(workspace: Workspace) -> None:
             "这是外部词表（如 AGROVOC），重名时以本地为准",
         )
         as_vocabulary = st.checkbox(label)
+        replaced = st.selectbox(
+            t("The file that it replaces (a copy is kept)", "用它替换哪个文件（旧文件会留底）"),
+            names,
+            None,
+            placeholder=t("The one of the same name, if any", "同名的文件；没有则新增"),
+        )
         if st.form_submit_button(t("Upload", "上传"), type="primary"):
             with attempt():
                 [upload] = chosen(file)
-                jobs.start("ontology upload", lambda job: _take(workspace, upload, as_vocabulary, job))
+                jobs.start(
+                    "ontology upload", lambda job: _take(workspace, upload, as_vocabulary, replaced, job)
+                )
     jobs.watch("ontology upload", lambda name: t(f"{name} is in use.", f"{name} 已生效。"))

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from agrisearch.ui.console.widgets import Cell, attempt, done, heading, listed, table
+from agrisearch.ui.console.widgets import Cell, attempt, done, example, heading, listed, table
 from agrisearch.ui.language import language, t
 from agrisearch.ui.links import web_address
 from agrisearch.ui.rendering import when
@@ -17,15 +17,16 @@ def sources(workspace: Workspace) -> None:
             "选择“本体中的信息源”抓取时，会按主题从这些网站中挑选起点。",
         ),
     )
-    with st.form("source", clear_on_submit=False):
+    with st.form("source"):
         first, second = st.columns(2)
         url = first.text_input(t("Address", "网址"), placeholder="https://")
         label = second.text_input(t("Name", "名称"))
         third, fourth = st.columns(2)
         covers = third.text_input(
-            t("Concepts that it covers (optional)", "涵盖的概念（可不填）"), placeholder="水稻、病虫害"
+            t("Concepts that it covers (optional)", "涵盖的概念（可不填）"),
+            placeholder=example("水稻、病虫害"),
         )
-        region = fourth.text_input(t("Province (optional)", "省份（可不填）"), placeholder="江西")
+        region = fourth.text_input(t("Province (optional)", "省份（可不填）"), placeholder=example("江西"))
         if st.form_submit_button(t("Add", "添加"), type="primary"):
             with attempt():
                 workspace.curator.add_source(url, label, listed(covers), region)
@@ -64,7 +65,7 @@ def _proposed(workspace: Workspace) -> None:
 def _known(workspace: Workspace) -> None:
     heading(t("Sources", "现有信息源"))
     topic = st.text_input(
-        t("Show those that a topic would pick", "查看某个主题会选用哪些"), placeholder="水稻"
+        t("Show those that a topic would pick", "查看某个主题会选用哪些"), placeholder=example("水稻")
     ).strip()
     with attempt():
         seeds = workspace.curator.seeds(topic or None)

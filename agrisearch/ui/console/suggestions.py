@@ -17,7 +17,7 @@ def suggestions(workspace: Workspace) -> None:
     heading(
         t("Suggestions", "新词建议"),
         t(
-            "Found in the documents and in failed searches. Check each: a wrong name leads to the wrong treatment.",
+            "Found in the documents and in failed searches. Check each: a wrong name misleads farmers.",
             "来自已收录的文档和没有结果的搜索。请逐条核对：名称对错了，农户就会查到错误的防治方法。",
         ),
     )
@@ -37,11 +37,12 @@ def _decide(workspace: Workspace, suggestion: Suggestion) -> None:
     roles = {True: t("another name for", "是它的别名"), False: t("a new concept under", "是它下面的新概念")}
     with st.form(key):
         show("console/suggestion", suggestion=suggestion)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            typed = st.text_input(t("Concept", "对应的概念"), suggestion.label, width=180).strip()
+        with st.container(horizontal=True, wrap=False):
+            typed = st.text_input(t("Concept", "对应的概念"), suggestion.label, width=130).strip()
             is_name = st.selectbox(
-                t("The name is", "关系"), roles, int(suggestion.kind == "term"), roles.__getitem__, width=200
+                t("The name is", "关系"), roles, int(suggestion.kind == "term"), roles.__getitem__, width=180
             )
+        with st.container(horizontal=True):
             accepted = st.form_submit_button(t("Accept", "采纳"), type="primary")
             rejected = st.form_submit_button(t("Reject", "不采纳"))
         with attempt():

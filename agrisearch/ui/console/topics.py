@@ -50,7 +50,7 @@ def clusters(workspace: Workspace) -> None:
 
 def _trained(training: Training) -> str:
     return t(
-        f"Trained on your labels: {training.agriculture} farming, {training.other} other. Later crawls use them.",
+        f"Later crawls use your labels: {training.agriculture} farming, {training.other} other.",
         f"已用 {training.agriculture} 条农业标注和 {training.other} 条非农业标注训练，之后的抓取会采用。",
     )
 
@@ -59,7 +59,7 @@ def review(workspace: Workspace) -> None:
     heading(
         t("Borderline pages", "待审网页"),
         t(
-            "The filter was least sure of these. Your verdict applies at once; retrain, and it learns from them.",
+            "The filter was least sure of these. Your verdicts apply at once. Retrain to teach it.",
             "筛选器对这些网页最没把握。您的判断立即生效；重新训练后，筛选器会照着学。",
         ),
     )

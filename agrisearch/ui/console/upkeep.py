@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from agrisearch.settings.model import ModelSettings
+from agrisearch.settings import Settings
 from agrisearch.ui.console import jobs
 from agrisearch.ui.console.gate import repeat
 from agrisearch.ui.console.widgets import attempt, done, figures, heading, problems, table
@@ -16,7 +16,7 @@ from agrisearch.workspace import Workspace
 
 def index_and_model(workspace: Workspace) -> None:
     repeat(lambda: _status(workspace), 5)
-    model, index = st.columns([3, 2], gap="large")
+    model, index = st.columns([3, 2], gap="medium")
     with model:
         _model(workspace)
     with index:
@@ -50,7 +50,8 @@ def _model(workspace: Workspace) -> None:
     heading(
         t("Embedding model", "语义模型"),
         t(
-            "It finds pages that say the same in other words. After a change, every document is embedded again in the background.",
+            "It finds pages that say the same in other words."
+            " After a change, every document is embedded again in the background.",
             "用来找到说法不同、意思相近的资料，没有它也能搜索。更换后，会在后台为全部文档重新生成向量。",
         ),
     )
@@ -73,7 +74,7 @@ def _model(workspace: Workspace) -> None:
             switch_off = st.form_submit_button(t("Use no model", "不使用模型"), disabled=not settings.names)
         with attempt():
             if change:
-                wanted = name or (None if settings.names else ModelSettings().names[0])
+                wanted = name or (None if settings.names else Settings().model.names[0])
                 jobs.start("model", lambda job: workspace.vectors.change_model(wanted, mirror))
             if switch_off:
                 workspace.settings.change({"model.names": []})
@@ -90,7 +91,7 @@ def backups(workspace: Workspace) -> None:
     heading(
         t("Backups", "备份"),
         t(
-            "Each holds the documents, the ontology, your labels and the settings. Keep them on another disk.",
+            "Each holds the documents, ontology, labels and settings. Keep them on another disk.",
             "备份包含文档、本体、标注和设置。最好存到另一块硬盘上。",
         ),
     )

@@ -67,7 +67,8 @@ def _documents(
         if earlier and (kept := workspace.original(earlier)) and kept.body != upload.data:
             remarks.append(
                 InputError(
-                    f"Another file named {upload.name} was uploaded before. Rename this one, or choose to replace it.",
+                    f"Another file named {upload.name} was uploaded before."
+                    " Rename this one, or choose to replace it.",
                     f"之前上传过另一个名为 {upload.name} 的文件。请改名，或勾选“替换同名文件”。",
                 )
             )
@@ -80,7 +81,7 @@ def add_uploads(workspace: Workspace, uploads: Sequence[Upload], overwrite: bool
     counts: dict[str, int] = {}
     for upload in uploads:
         found = _documents(workspace, upload, overwrite, job.remarks)
-        for outcome, count in take_in(workspace.store, found, job.progress).items():
+        for outcome, count in take_in(workspace.store, found, job.progress, job.remarks.append).items():
             counts[outcome] = counts.get(outcome, 0) + count
     workspace.keywords.update(job.progress)
     return counts

@@ -63,5 +63,9 @@ def announce() -> None:
             say("good", message)
 
 
+def example(text: str) -> str:
+    return t(f"such as {text}", f"例如：{text}")
+
+
 def listed(text: str) -> list[str]:
     return [item for item in map(str.strip, re.split("[,，、;；\n]", text)) if item]

@@ -1,12 +1,12 @@
 """The ontology as visitors see it: a tree to browse, and a card for each concept in a query."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from agrisearch.ontology.concept import Concept
 from agrisearch.ontology.lookup import Card, describe
 from agrisearch.ontology.model import Ontology, reach
-from agrisearch.ranker.results import Expansion
+from agrisearch.ranker.results import Results
 
 _CARDS = 2
 
@@ -38,10 +38,13 @@ def branches(ontology: Ontology, iri: str) -> list[Branch]:
     ]
 
 
-def cards(ontology: Ontology, expansions: Sequence[Expansion]) -> list[tuple[Card, list[Concept]]]:
+def cards(ontology: Ontology, results: Results) -> list[tuple[Card, list[Concept]]]:
     """Each with its lineage. A banned or restricted substance comes first, so that it always has one."""
-    iris = dict.fromkeys(one.iri for one in expansions if one.reason in ("name", "sense"))
-    known = sorted(
-        (iri for iri in iris if iri in ontology.concepts), key=lambda iri: not ontology.concepts[iri].legal
-    )
-    return [(describe(ontology, iri), lineage(ontology, iri)) for iri in known[:_CARDS]]
+    named = dict.fromkeys(one.iri for one in results.expansions if one.reason in ("name", "sense"))
+    found = [describe(ontology, iri) for iri in named if iri in ontology.concepts]
+    found.sort(key=lambda card: not card.concept.legal)
+    counts = {one.value: one.count for one in results.facets.get("pest", ())}
+    for card in found:
+        # Those in the results come first. Of the rest, the well-known ones have the most names.
+        card.afflictions.sort(key=lambda pest: (-counts.get(pest.iri, 0), -len(pest.names)))
+    return [(card, lineage(ontology, card.concept.iri)) for card in found[:_CARDS]]

@@ -58,7 +58,7 @@ def _box(query: str) -> None:
         st.text_input(
             t("Search", "搜索"),
             key="typed",
-            placeholder=t("A crop, a pest, or a question", "输入作物、病虫害或问题，土名也能搜"),
+            placeholder=t("A crop, a pest, or a question", "输入作物、病虫害或问题"),
             autocomplete="off",
             label_visibility="collapsed",
         )
@@ -89,12 +89,13 @@ def _tree(workspace: Workspace, iri: str) -> None:
         show("browse", concept=concept, lineage=lineage, branches=concepts.branches(ontology, iri))
     else:
         size, examples = _size_and_examples(workspace)
-        show("home", size=size, examples=examples, branches=concepts.branches(ontology, Upper.AGRICULTURE))
+        root = Upper.AGRICULTURE
+        show("home", size=size, examples=examples, root=root, branches=concepts.branches(ontology, root))
 
 
 def _numbers(workspace: Workspace, hits: Sequence[Hit]) -> dict[str, int]:
     """Links name a document by number, as the key of an added file is a path on this machine."""
-    keys = [one.id for hit in hits for one in (hit, *hit.reprints)]
+    keys = [hit.id for hit in hits] + [reprint.id for hit in hits for reprint in hit.reprints]
     return {key: stored.id for key in keys if (stored := workspace.document(key))}
 
 
@@ -126,7 +127,7 @@ def _results(workspace: Workspace, search: Search) -> None:
         filters=controls.active_filters(search, ontology),
         senses=controls.senses(search, results.expansions, ontology),
         removed=controls.removed(search, ontology),
-        cards=concepts.cards(ontology, results.expansions),
+        cards=concepts.cards(ontology, results),
         pages=range(max(1, search.page - _PAGES_AROUND), min(last, search.page + _PAGES_AROUND) + 1),
         last_page=last,
         size=size,
