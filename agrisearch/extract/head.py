@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborHTMLParser
 
 _NOT_ALPHANUMERIC = re.compile("[^a-z0-9]")
+_LONGEST = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +37,10 @@ def read_head(tree: LexborHTMLParser) -> Head:
         name = _NOT_ALPHANUMERIC.sub(
             "", (get("name") or get("property") or get("itemprop") or get("http-equiv") or "").lower()
         )
-        if content := " ".join((get("content") or "").split()):
+        if content := " ".join((get("content") or "")[:_LONGEST].split()):
             meta[name] = (
                 f"{meta.get(name, '')[:200]} {content}" if name == "robots" else meta.get(name, content)
             )
     titles, scripts = tree.tags("title"), tree.tags("script")
-    title = " ".join(titles[0].text().split())[:500] if titles else ""
+    title = " ".join(titles[0].text().split())[:_LONGEST] if titles else ""
     return Head(title, meta, "\n".join(script.text() for script in scripts), bool(scripts))

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from agrisearch.extract import limits
 from agrisearch.extract.lines import Anchor, Box, Layout, Line
+from agrisearch.extract.nesting import too_complex
 from agrisearch.extract.scripts import clicked_target
 from agrisearch.extract.tables import Cell, Table, span
 from agrisearch.extract.writing import subscript, superscript
@@ -172,6 +173,8 @@ class _Walk:
 
     def text(self, text: str) -> None:
         if self.preformatted:
+            if len(self.lines) + text.count("\n") > limits.TAGS:
+                raise too_complex()
             *whole, text = text.split("\n")
             for line in whole:
                 self.write(line)

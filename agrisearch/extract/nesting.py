@@ -25,11 +25,11 @@ _HARMLESS_TAGS = 1_000
 _HARMLESS_LENGTH = 50_000
 
 
-def _too_complex() -> InputError:
+def too_complex() -> InputError:
     return InputError(
-        f"The page has over {limits.TAGS:,} tags, or nests them over {limits.DEPTH:,} deep. "
+        f"The page has over {limits.TAGS:,} tags or lines, or nests them over {limits.DEPTH:,} deep. "
         "Save its content as text.",
-        f"网页的标签超过 {limits.TAGS:,} 个，或嵌套超过 {limits.DEPTH:,} 层。请将其内容另存为文本。",
+        f"网页的标签或行数超过 {limits.TAGS:,} 个，或嵌套超过 {limits.DEPTH:,} 层。请将其内容另存为文本。",
     )
 
 
@@ -37,7 +37,7 @@ def check_nesting(html: str) -> None:
     """Follows, roughly, the parser's open elements, and the unclosed formatting that it copies onwards."""
     tags = html.count("<")
     if tags > limits.TAGS:
-        raise _too_complex()
+        raise too_complex()
     if tags < _HARMLESS_TAGS and len(html) < _HARMLESS_LENGTH:
         return
     stack: list[str] = []
@@ -52,10 +52,10 @@ def check_nesting(html: str) -> None:
 
     for _, raw, closing, name, attributes in _TAG.findall(html):
         if raw and (places["svg"] or places["math"]) and raw.count("<") > limits.DEPTH:
-            raise _too_complex()  # There, what <style> holds is parsed as markup.
+            raise too_complex()  # There, what <style> holds is parsed as markup.
         name = name.lower()
         if len(attributes) > _ATTRIBUTES and len(_QUOTED.sub(" ", attributes).split()) > _ATTRIBUTES:
-            raise _too_complex()
+            raise too_complex()
         if closing:
             if places[name]:
                 close(name)
@@ -74,4 +74,4 @@ def check_nesting(html: str) -> None:
             places[name].append(len(stack))
             stack.append(name)
             if len(stack) > limits.DEPTH or copies > limits.TAGS:
-                raise _too_complex()
+                raise too_complex()

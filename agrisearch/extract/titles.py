@@ -23,7 +23,7 @@ _NOT_LETTER = re.compile(r"[\W\d]+")
 _NOT_WORD = re.compile(r"[\W_]+")
 _LONGEST = 150
 _LINES_SEARCHED = 2000
-_CONVINCING = 2.75
+_CONVINCING = 2.5
 
 
 def _bare(text: str) -> str:
@@ -31,7 +31,7 @@ def _bare(text: str) -> str:
 
 
 def _declared(head: Head) -> str:
-    return head.first("articletitle", "ogtitle", "twittertitle", "dctitle")[:500]
+    return head.first("articletitle", "ogtitle", "twittertitle", "dctitle")
 
 
 def _without_site(title: str, site: str) -> str:
@@ -128,13 +128,18 @@ def _above_text(lines: Sequence[Line], text_start: int, *, unmarked: bool) -> st
 
 
 def choose_title(lines: Sequence[Line], head: Head, title_line: int | None, text_start: int | None) -> str:
-    declared = head.first("articletitle")[:500]
+    declared = head.first("articletitle")
     if declared and declared != head.site_name:
         return declared
     if title_line is not None:
         line = lines[title_line]
-        broken = line.box.heading and line.box.end - line.box.start <= 3
-        parts = lines[line.box.start : line.box.end] if broken else [line]
+        parts = lines[line.box.start : line.box.end]
+        # A long title is broken with <br>.
+        if len(parts) > 3 or (
+            not line.box.heading
+            and any(part.linked or "。" in part.text or len(part.text) > 60 for part in parts)
+        ):
+            parts = [line]
         own = [part for part in parts if part is line or (part.box is line.box and not _is_stock(part.text))]
         return " ".join(map(_wording, own)).strip()[:500]
     tagged = _without_site(_declared(head) or head.title, head.site_name)

@@ -29,7 +29,8 @@ _ROW_TYPE = "application/vnd.agrisearch.document+json"
 _ORIGINAL_MARK = "Agrisearch-Original"
 _HEADER_BYTES = limits.MEGABYTE
 _RATIO = 200
-_DAMAGE = (ArchiveLoadFailed, StatusAndHeadersParserException, OSError, EOFError, zlib.error)
+# warcio meets a missing header with AttributeError.
+_DAMAGE = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, OSError, EOFError, zlib.error)
 
 
 def write_warc(file: BinaryIO, pairs: Iterable[tuple[Document, Original | None]], *, compress: bool) -> int:
@@ -87,7 +88,9 @@ def _records(file: io.BufferedReader) -> Iterator[Any]:
     metered = _Metered(file)
     records = ArchiveIterator(metered)
     for record in records:
-        metered.allowance = (record.length or 0) + _HEADER_BYTES
+        if record.format != "warc" or record.length is None:
+            raise ArchiveLoadFailed("")
+        metered.allowance = record.length + _HEADER_BYTES
         yield record
         records.read_to_end()
         if getattr(record.raw_stream, "limit", 0):
@@ -145,7 +148,7 @@ def read_warc(
             for number, record in enumerate(_records(file), 1):
                 try:
                     if record.rec_headers.get_header(_ORIGINAL_MARK):
-                        originals = {record.rec_headers["WARC-Record-ID"]: _body(record)}
+                        originals = {record.rec_headers.get_header("WARC-Record-ID"): _body(record)}
                     elif record.content_type == _ROW_TYPE:
                         yield _exported(record, originals)
                     elif record.rec_type in ("response", "resource") and (pair := _fetched(record, settings)):

@@ -55,7 +55,7 @@ def _only_points_on(kind: PageKind, text: str, links: Sequence[Link]) -> bool:
         return kind is not PageKind.ARTICLE or len(links) < 3
     if kind is PageKind.NEEDS_SCRIPT:
         return sum(not link.navigation and len(link.anchor) >= 8 for link in links) >= 5
-    return kind is PageKind.EMPTY and not text and bool(links)
+    return kind is PageKind.EMPTY and not text and bool(links) and not any(link.navigation for link in links)
 
 
 def read_webpage(body: bytes, html: str, blank: Document, settings: ExtractSettings) -> Page:

@@ -149,9 +149,10 @@ def test_damaged_files_are_refused(body):
         "<p>" + "".join(f"<b id={n}>" for n in range(1000)) + "<p>x" * 5000,
         "<p " + " ".join(f"a{n}" for n in range(50_000)) + ">",
         "<table><tr>" + f"<td rowspan=9999>{'字' * 500}" * 100 + "<tr><td>1" * 9000,
+        "<pre>" + "x\n" * 2 * limits.TAGS,
         "x" * limits.PAGE_BYTES,
     ],
-    ids=["deep", "misnested", "foreign", "many", "reopened", "attributes", "spans", "long"],
+    ids=["deep", "misnested", "foreign", "many", "reopened", "attributes", "spans", "lines", "long"],
 )
 def test_costly_pages_are_refused(markup):
     with pytest.raises(InputError, match="over"):

@@ -158,6 +158,13 @@ def test_an_archive_that_is_a_bomb(tmp_path, header, cause):
     assert not pairs and cause in problem
 
 
+@pytest.mark.parametrize("body", [b"WARC/1.0\r\nWARC-Type: response\r\n\r\n", b"five words of plain text"])
+def test_a_malformed_archive_is_reported(tmp_path, body):
+    (path := tmp_path / "bad.warc").write_bytes(body)
+    pairs, [problem] = read(path)
+    assert not pairs and "damaged" in problem
+
+
 def test_extract_needs_no_workspace_and_goes_on_after_a_bad_file(tmp_path):
     (tmp_path / "通知.html").write_text(article(byline="发布时间：2019年6月3日"), encoding="gb18030")
     done = run_cli("extract", "--json", "absent.html", "通知.html", cwd=tmp_path, check=False)
