@@ -52,7 +52,7 @@ class SiteHealth:
     queued: int
     last_success: float | None
     problem: Reason | None
-    """What is wrong now: the site is failing, or it has pages that need JavaScript."""
+    """What is wrong now: the site or one of its seeds is failing, or it has pages that need JavaScript."""
     detail: str
     failures: int
     """In a row."""
@@ -75,11 +75,16 @@ class SiteHealth:
 def site_health(connection: Connection) -> list[SiteHealth]:
     """Every site that has been asked for anything, those with a problem first."""
     census, records = frontier.census(connection), []
+    lapsed = {
+        seed.site: (Reason(seed.problem), seed.url)
+        for seed in frontier.lapsed_seeds(connection)
+        if seed.problem
+    }
     for site in sites.visited(connection):
         pages = {Reason(reason): count for reason, count in census[site.name].items() if reason}
-        problem, detail = (
-            (Reason(site.problem), site.detail) if site.failures and site.problem else (None, "")
-        )
+        problem, detail = lapsed.get(site.name, (None, ""))
+        if site.failures and site.problem:
+            problem, detail = Reason(site.problem), site.detail
         if problem is None and Reason.NEEDS_SCRIPT in pages:
             problem, detail = Reason.NEEDS_SCRIPT, f"{pages[Reason.NEEDS_SCRIPT]}/{sum(pages.values())}"
         queued = census[site.name].get(None, 0)

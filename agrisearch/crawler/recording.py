@@ -64,6 +64,7 @@ class Recorder:
     def pass_over(self, site: Site, entry: Entry, reason: Reason) -> None:
         """The entry may not be requested. The site is not kept waiting for that."""
         revisits.after_failure(entry, self._run.now(), reason, "")
+        entry.priority = None
         with frontier.turn(self._run.store) as connection:
             if sites.release(connection, site):
                 frontier.save(connection, [entry])

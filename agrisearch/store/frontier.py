@@ -171,6 +171,12 @@ def census(connection: Connection) -> dict[str, dict[str | None, int]]:
     return found
 
 
+def lapsed_seeds(connection: Connection) -> list[Entry]:
+    """Those that worked once and failed last time."""
+    lapsed = frontier.c.depth == 0, frontier.c.succeeded_at.is_not(None), frontier.c.problem.is_not(None)
+    return [Entry(*row) for row in connection.execute(select(frontier).where(*lapsed))]
+
+
 def sections_named(connection: Connection, steering: str, names: Collection[str]) -> dict[str, Section]:
     found = {name: Section(steering, name) for name in names}
     for batch in batches(names):

@@ -7,7 +7,7 @@ from tests.crawler.web import Site
 @pytest.fixture
 def new_site():
     sites = []
-    yield lambda: sites.append(Site()) or sites[-1]
+    yield lambda tls=None: sites.append(Site(tls)) or sites[-1]
     for site in sites:
         site.close()
 

@@ -43,6 +43,7 @@ def test_c4_a_seed_that_stops_giving_is_warned_of(workspace, site):
         site.pages["/"] = page
         [warning] = map(str, crawl(workspace, site.url).warnings)
         assert site.url in warning and reason in warning and "Last success: 20" in warning
+        assert site.url in workspace.crawler.sites()[0].summary()
     assert len(stored(workspace)) == 2
 
 

@@ -1,21 +1,26 @@
 """robots.txt, delays, limits and the guard on addresses."""
 
+import datetime
 import gzip
 import itertools
+import ssl
 import threading
 import time
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from agrisearch.crawler.addresses import is_public, seed_url
-from agrisearch.crawler.plan import RunState
+from agrisearch.crawler.plan import CrawlPlan, RunState
 from agrisearch.crawler.reasons import Reason
+from agrisearch.crawler.scope import Scope
 from agrisearch.errors import InputError
-from tests.crawler.web import Answer, crawl, redirect, stored
-
-
-def gaps(site):
-    return [later.at - earlier.at for earlier, later in itertools.pairwise(site.hits)]
+from agrisearch.ontology.concept import Source
+from agrisearch.ontology.model import Ontology
+from agrisearch.settings.crawl import CrawlSettings
+from tests.crawler.web import Answer, crawl, gaps, redirect, stored
 
 
 def test_c8_crawl_delay_and_disallow_are_obeyed(workspace, site):
@@ -118,3 +123,26 @@ def test_a_link_by_https_to_a_site_without_it_does_not_cost_the_rest(workspace, 
     site.publish(2).pages["/"] += f'<a href="https://{site.name}/x">小麦条锈病防治技术</a>'
     report = crawl(workspace, site.url)
     assert (report.kept, report.counts[Reason.UNREACHABLE], report.warnings) == (2, 1, [])
+
+
+def test_a_source_may_be_private_only_if_its_address_shows_it():
+    ontology = Ontology([], [Source("a", "a", "http://127.0.0.1:1/"), Source("b", "b", "http://b.example/")])
+    picked = Scope(CrawlPlan(), CrawlSettings(), ontology)
+    assert picked.may_be_private("127.0.0.1:1") and not picked.may_be_private("b.example")
+    assert Scope(CrawlPlan(["b.example"]), CrawlSettings(), ontology).may_be_private("b.example")
+
+
+def test_a_certificate_is_checked_unless_the_operator_trusts_the_site(workspace, new_site, tmp_path):
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=farm")
+    years = datetime.datetime(2020, 1, 1), datetime.datetime(2099, 1, 1)
+    certificate = x509.CertificateBuilder(name, name, key.public_key(), 1, *years).sign(key, hashes.SHA256())
+    pem = serialization.Encoding.PEM
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    (tmp_path / "site.pem").write_bytes(secret + certificate.public_bytes(pem))
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "site.pem")
+    site = new_site(tls).publish(1)
+    assert "crawl.unverified_sites" in str(crawl(workspace, site.url).warnings[0])
+    assert site.hits == []
+    workspace.settings.change({"crawl.unverified_sites": [site.name]})
+    assert crawl(workspace, site.url).kept == 1

@@ -13,8 +13,7 @@ import pytest
 
 from agrisearch.crawler.hits import authorities
 from agrisearch.crawler.plan import CrawlPlan, RunState
-from tests.crawler.test_politeness import gaps
-from tests.crawler.web import crawl, stored, wait_until
+from tests.crawler.web import crawl, gaps, stored, wait_until
 from tests.support import json_lines, run_cli
 
 

@@ -1,5 +1,6 @@
 """A site on loopback whose pages a test sets, and which logs what it is asked."""
 
+import itertools
 import threading
 import time
 from contextlib import suppress
@@ -55,7 +56,7 @@ class Hit:
 class Site:
     """A page is text, bytes, an `Answer`, or a function from the `Hit` to one. `*` answers other paths."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.pages, self.hits = {}, []
         site = self
 
@@ -76,7 +77,9 @@ class Site:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.port = self._server.server_port
         self.name = f"127.0.0.1:{self.port}"
-        self.url = f"http://{self.name}"
+        self.url = f"{'https' if tls else 'http'}://{self.name}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     def _answer(self, hit):
@@ -113,6 +116,10 @@ def stored(workspace, status=Status.KEPT):
     with workspace.store.read() as connection:
         found = [each.document for each in documents.scan(connection, [status])]
     return {"/" + document.key.split("/", 3)[3]: document for document in found}
+
+
+def gaps(site):
+    return [later.at - earlier.at for earlier, later in itertools.pairwise(site.hits)]
 
 
 def wait_until(condition, seconds=120):
