@@ -2,13 +2,20 @@
 
 import locale
 import os
+from contextvars import ContextVar
 from typing import Literal
 
 Language = Literal["zh", "en"]
 
 
+chosen_language: ContextVar[Language | None] = ContextVar("chosen_language", default=None)
+"""Set by work that runs for one person, such as a job started in the console."""
+
+
 def user_language() -> Language:
-    """The language of messages: `AGRISEARCH_LANG`, or else the system's."""
+    """The language of messages: the chosen one, `AGRISEARCH_LANG`, or else the system's."""
+    if language := chosen_language.get():
+        return language
     names = (os.environ.get(name) for name in ("AGRISEARCH_LANG", "LC_ALL", "LC_MESSAGES", "LANG"))
     chosen = next(filter(None, names), None) or locale.getlocale()[0] or ""
     return "zh" if chosen.lower().startswith(("zh", "chinese")) else "en"

@@ -11,16 +11,18 @@ from agrisearch.errors import AgrisearchError, ModelError, WorkspaceError
 from agrisearch.files.jsonl import OnError, refuse
 from agrisearch.files.writing import write_whole
 from agrisearch.index.intake import take_in
-from agrisearch.index.keywords.engine import Engine
+from agrisearch.index.keywords.choice import engine_for
 from agrisearch.index.keywords.follower import KeywordFollower
 from agrisearch.ontology.live import LiveOntology
+from agrisearch.ontology.shared import ontology_for
 from agrisearch.progress import Progress, silent
 from agrisearch.ranker import stopwords
 from agrisearch.ranker.request import Request
 from agrisearch.ranker.results import Hit, Results
 from agrisearch.settings.file import FILE_NAME, LiveSettings, template
 from agrisearch.store import documents, edits
-from agrisearch.store.database import Store
+from agrisearch.store.opening import open_store
+from agrisearch.upkeep.secret import ensure_secret
 
 if TYPE_CHECKING:
     from agrisearch.classify.topics import Topics
@@ -32,8 +34,6 @@ if TYPE_CHECKING:
     from agrisearch.ranker.searcher import Searcher
 
 PathLike = str | os.PathLike[str]
-
-STORE_FILE = "store.sqlite"
 
 
 def default_folder(folder: PathLike | None = None) -> Path:
@@ -51,8 +51,7 @@ class Workspace:
                 f"{self.folder} 不是工作区。请用 agrisearch init 创建，或用 -w 指定。",
             )
         self.settings = LiveSettings(self.folder / FILE_NAME)
-        url = os.environ.get("AGRISEARCH_STORE_URL") or self.settings().store.url
-        self.store = Store(url or self.folder / STORE_FILE)
+        self.store = open_store(self.folder, self.settings)
         self.model_problem: ModelError | None = None
         """Why the last `index` made no vectors, if it made none."""
 
@@ -64,6 +63,7 @@ class Workspace:
         for name, text in ((stopwords.FILE_NAME, stopwords.default_text()), (FILE_NAME, template())):
             if not (path / name).exists():
                 write_whole(path / name, text.encode("utf-8"))
+        ensure_secret(path)
         created = cls(path)
         created.ontology.current()
         return created
@@ -81,7 +81,7 @@ class Workspace:
 
     @cached_property
     def ontology(self) -> LiveOntology:
-        return LiveOntology(self.folder / "ontology", self.folder / "cache")
+        return ontology_for(self.folder, self.store)
 
     @cached_property
     def curator(self) -> "Curator":
@@ -103,12 +103,8 @@ class Workspace:
 
     @cached_property
     def keywords(self) -> KeywordFollower:
-        return KeywordFollower(self.store, self._engine(), self.ontology.current)
-
-    def _engine(self) -> Engine:
-        from agrisearch.index.keywords.tantivy_engine import TantivyEngine
-
-        return TantivyEngine(self.folder / "index" / "keywords")
+        engine = engine_for(self.folder, self.store, self.settings().opensearch.with_environment())
+        return KeywordFollower(self.store, engine, self.ontology.current)
 
     @cached_property
     def vectors(self) -> "Semantic":
@@ -139,7 +135,7 @@ class Workspace:
         from agrisearch.extract.paths import read_paths
 
         found = read_paths([Path(path) for path in paths], self.settings().extract, on_error)
-        counts = take_in(self.store, found, progress)
+        counts = take_in(self.store, found, progress, on_error)
         self.index(vectors=vectors, progress=progress)
         return counts
 
@@ -205,7 +201,7 @@ class Workspace:
 
     def problems(self) -> list[AgrisearchError]:
         """What is amiss without stopping work: a broken ontology or settings file, or no model."""
-        broken = self.ontology.problems if "ontology" in vars(self) else []
+        broken = [*self.ontology.problems, *self.ontology.warnings] if "ontology" in vars(self) else []
         return [*broken, *filter(None, (self.settings.problem, self.model_problem))]
 
     def status(self) -> dict[str, Any]:

@@ -4,6 +4,11 @@ import json
 import os
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def run_cli(*arguments, check=True, env=None, **options):
@@ -27,3 +32,43 @@ def json_lines(done):
 def write_jsonl(path, rows):
     path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
     return path
+
+
+def found(workspace, query, **options):
+    """The ids of the hits, in order."""
+    return [hit.id for hit in workspace.search(query, **options).hits]
+
+
+def edit_ontology(workspace, turtle):
+    """Save statements in a file of the user's, and wait until the workspace has read them."""
+    prefixes = """
+        @prefix : <https://agrisearch.example/ontology#> .
+        @prefix owl: <http://www.w3.org/2002/07/owl#> .
+        @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+        @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+        <https://example.org/edits> a owl:Ontology .
+    """
+    (workspace.folder / "ontology" / "edits.ttl").write_text(prefixes + turtle + "\n", encoding="utf-8")
+    return workspace.ontology.refresh()
+
+
+@contextmanager
+def serve_pages(pages):
+    """Serve HTML by path on loopback, and give the site's address."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200 if self.path in pages else 404)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(pages.get(self.path, "").encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -46,16 +46,20 @@ def init(
     invocation: Invocation, folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None
 ) -> None:
     """Make a workspace: a folder for settings, the ontology, the store and the indexes."""
+    from agrisearch.upkeep.secret import FILE_NAME
     from agrisearch.workspace import Workspace
 
     workspace = invocation.workspace = Workspace.create(folder or invocation.folder)
+    secret = workspace.folder / FILE_NAME
     invocation.emit(
-        {"workspace": str(workspace.folder)},
+        {"workspace": str(workspace.folder), "secret_file": str(secret)},
         localise(
-            f"The workspace {workspace.folder} is ready. In that folder, fill it with `agrisearch add` or"
-            " `agrisearch crawl`, or run `agrisearch serve` and use the console.",
-            f"工作区 {workspace.folder} 已就绪。请在该文件夹中用 agrisearch add 或 agrisearch crawl 收录资料，"
-            "或运行 agrisearch serve 后使用管理台。",
+            f"The workspace {workspace.folder} is ready.\n"
+            "In that folder, run `agrisearch add` or `agrisearch crawl`, and then `agrisearch serve`.\n"
+            f"The console's secret is in {secret}",
+            f"工作区 {workspace.folder} 已就绪。\n"
+            "请在该文件夹中用 agrisearch add 或 agrisearch crawl 收录资料，再运行 agrisearch serve。\n"
+            f"管理台口令在 {secret}",
         ),
     )
 

@@ -1,16 +1,21 @@
 """Bytes to text."""
 
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import chardet
 
 from agrisearch.errors import InputError
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "gb18030", "big5hkscs", "utf-16", "utf-16-le", "utf-16-be"]
+_SAMPLE_BYTES = 8_000_000
 
 
-def decode(data: bytes) -> str:
-    """Judge by the bytes alone, since Chinese sites often declare the wrong encoding."""
+def _encoding(data: bytes) -> str:
+    """Judged by the bytes alone, since Chinese sites often declare the wrong encoding."""
     found = chardet.detect(
         data,
         max_bytes=len(data) or 1,
@@ -18,12 +23,18 @@ def decode(data: bytes) -> str:
         no_match_encoding="gb18030",
         compat_names=False,
     )
-    return data.decode(found["encoding"] or "utf-8", errors="replace")
+    return found["encoding"] or "utf-8"
 
 
-def read_bytes(path: Path) -> bytes:
+def decode(data: bytes) -> str:
+    return data.decode(_encoding(data), errors="replace")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            yield file
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions.",
@@ -31,6 +42,24 @@ def read_bytes(path: Path) -> bytes:
         ) from error
 
 
+def read_bytes(path: Path) -> bytes:
+    with _opened(path) as file:
+        return file.read()
+
+
 def read_text(path: Path) -> str:
     """The file's text, with every line ending as a newline."""
     return decode(read_bytes(path)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_lines(path: Path, longest: int) -> Iterator[str | None]:
+    """A file of any size, a line at a time. None stands for a line of more than `longest` characters."""
+    with _opened(path) as file:
+        encoding = _encoding(file.read(_SAMPLE_BYTES))
+        file.seek(0)
+        lines = io.TextIOWrapper(file, encoding, errors="replace")
+        while line := lines.readline(longest):
+            whole = len(line) < longest or line.endswith("\n")
+            yield line if whole else None
+            while not whole and line and not line.endswith("\n"):
+                line = lines.readline(longest)

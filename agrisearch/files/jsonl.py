@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from agrisearch.errors import InputError
-from agrisearch.files.decoding import read_text
+from agrisearch.files.decoding import read_lines
+
+_LONGEST_LINE = 10_000_000
 
 OnError = Callable[[InputError], None]
 """Receives a bad line or file, so that the batch goes on."""
@@ -18,7 +20,15 @@ def refuse(error: InputError) -> None:
 
 def read_jsonl(path: Path, on_error: OnError = refuse) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with its line number."""
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(read_lines(path, _LONGEST_LINE), 1):
+        if line is None:
+            on_error(
+                InputError(
+                    f"{path}, line {number}: over {_LONGEST_LINE:,} characters. Split that document.",
+                    f"{path} 第 {number} 行超过 {_LONGEST_LINE} 个字符。请拆分该文档。",
+                )
+            )
+            continue
         if not (line := line.lstrip("\ufeff").strip()):
             continue
         try:

@@ -10,6 +10,7 @@ import ahocorasick
 from agrisearch.ontology.composition import Composer
 from agrisearch.ontology.model import Ontology
 from agrisearch.ontology.names import LATIN_WORD, singular
+from agrisearch.text.folding import HAN
 from agrisearch.text.tokens import Tokens
 
 _LATIN_RUN = re.compile(r"(?<![a-z0-9])[0-9]*[a-z][a-z0-9]*(?:(?:[ '-]+|\. ?)[a-z0-9]+)*")
@@ -20,8 +21,11 @@ _AFTER_NUMBER_NAME = re.compile(
 )
 _BEFORE_NUMBER_NAME = re.compile(r"(?:%的?|喷洒?|喷施|农药|甲基|乙基|禁用|[磷威丹果]、)[ \"“(]?$")
 _UNIT_OR_DIGIT = re.compile(r"[0-9.]|[元亩年号个万吨米人克斤倍株头]")
-_MODIFIER_LENGTH = 4
+_REST_OF_A_PEST = re.compile(f"[{HAN}]{{0,5}}[病症虫蛾螟蚜螨蚧蝽蝉虱蝇蚊蜂蝶蝗蠖蠹甲]")
 _JOINERS = ("", " ", "-", "的", "树")
+
+_Span = tuple[int, int, str]
+"""Negative length, start and name: the longest sorts first."""
 
 
 class Mention(NamedTuple):
@@ -40,6 +44,7 @@ def _is_alphanumeric(character: str) -> bool:
 class Matcher:
     def __init__(self, ontology: Ontology) -> None:
         self._senses = ontology.senses
+        self._imported = {key for key, iris in self._senses.items() if ontology.concepts[iris[0]].imported}
         self.composer = Composer(ontology)
         self._automaton = ahocorasick.Automaton(ahocorasick.STORE_LENGTH)
         for key in self._senses:
@@ -48,25 +53,36 @@ class Matcher:
         self._automaton.make_automaton()
 
     def find(self, tokens: Tokens) -> list[Mention]:
-        """The mentions in order, none overlapping: 蜗牛 hides 牛, and 乙酰甲胺磷 hides 甲胺磷."""
+        """The mentions in order. The longer name wins: 蜗牛 hides 牛, and 乙酰甲胺磷 hides 甲胺磷.
+
+        An imported name hides no local one, so it alone may overlap others, by enclosing them.
+        """
         text = tokens.folded
-        spans = [*self._chinese_names(tokens), *self._latin_names(text)]
-        spans.sort()
-        taken = bytearray(len(text))
+        spans = sorted([*self._chinese_names(tokens), *self._latin_names(text)])
+        mentions = self._compose(
+            text, self._place(tokens, [span for span in spans if span[2] not in self._imported])
+        )
+        if borrowed := [span for span in spans if span[2] in self._imported]:
+            cuts = {cut for mention in mentions for cut in range(mention.start + 1, mention.end)}
+            extras = self._place(
+                tokens, [s for s in borrowed if s[1] not in cuts and s[1] - s[0] not in cuts]
+            )
+            local = {mention[:2] for mention in mentions}
+            mentions = sorted([*mentions, *(extra for extra in extras if extra[:2] not in local)])
+        return mentions
+
+    def _place(self, tokens: Tokens, spans: list[_Span]) -> list[Mention]:
+        taken = bytearray(len(tokens.folded))
         mentions = []
         for negative_length, start, key in spans:
             end = start - negative_length
             if not (taken[start] or taken[end - 1]):
                 taken[start:end] = b"\1" * (end - start)
-                mentions.append(Mention(start, end, self._senses[key]))
+                mention = Mention(start, end, self._senses[key])
+                if end - start > 1 or self._stands_alone(tokens, mention):
+                    mentions.append(mention)
         mentions.sort()
-        mentions = [
-            mention
-            for index, mention in enumerate(mentions)
-            if mention.end - mention.start > 1
-            or self._stands_alone(tokens, mention, mentions[index + 1 : index + 3])
-        ]
-        return self._compose(text, mentions)
+        return mentions
 
     def _compose(self, text: str, mentions: list[Mention]) -> list[Mention]:
         """Join a host and a kind, as in 西红柿早疫病, where the ontology has the whole as a concept."""
@@ -84,7 +100,7 @@ class Matcher:
             joined.append(mention)
         return joined
 
-    def _chinese_names(self, tokens: Tokens) -> Iterator[tuple[int, int, str]]:
+    def _chinese_names(self, tokens: Tokens) -> Iterator[_Span]:
         if not len(self._automaton):
             return
         text = tokens.folded
@@ -98,12 +114,15 @@ class Matcher:
                 continue
             if key.isascii() and not _is_number_name(text, start, end):
                 continue
-            # 快乐果园 holds no 乐果.
-            if length == 2 and start not in tokens.boundaries and end not in tokens.boundaries:
+            if length == 2 and not self._fits_the_words(tokens, start, end):
                 continue
             yield -length, start, key
 
-    def _latin_names(self, text: str) -> Iterator[tuple[int, int, str]]:
+    def _fits_the_words(self, tokens: Tokens, start: int, end: int) -> bool:
+        """快乐果园 holds no 乐果, and 农田安全 no 田安."""
+        return start in tokens.boundaries or end in tokens.boundaries
+
+    def _latin_names(self, text: str) -> Iterator[_Span]:
         for run in _LATIN_RUN.finditer(text):
             words = list(LATIN_WORD.finditer(text, *run.span()))
             for first, opening in enumerate(words):
@@ -113,15 +132,13 @@ class Matcher:
                     if len(key) > 1 and key in self._senses and not key.isdigit():
                         yield opening.start() - word.end(), opening.start(), key
 
-    def _stands_alone(self, tokens: Tokens, mention: Mention, following: Sequence[Mention]) -> bool:
+    def _stands_alone(self, tokens: Tokens, mention: Mention) -> bool:
         """A one-character name counts as a whole word, or as the host in a name such as 桃褐腐病."""
         if mention.start not in tokens.boundaries:
             return False
-        return mention.end in tokens.boundaries or any(
-            other.start - mention.end <= _MODIFIER_LENGTH
-            and self.composer.is_host(mention.senses[0])
-            and self.composer.is_affliction(other.senses[0])
-            for other in following
+        return mention.end in tokens.boundaries or (
+            self.composer.is_host(mention.senses[0])
+            and bool(_REST_OF_A_PEST.match(tokens.folded, mention.end))
         )
 
 

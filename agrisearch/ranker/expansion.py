@@ -1,18 +1,28 @@
 """From the names in a query to weighted concepts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
+from agrisearch.ontology.concept import Concept, Relation
 from agrisearch.ontology.matching import Mention, matcher_for
 from agrisearch.ontology.model import Ontology
 from agrisearch.ontology.names import name_key
 from agrisearch.ranker.results import Expansion, Reason
 from agrisearch.ranker.tune import T
 
-Alternatives = list[Expansion]
-"""Concepts of which a document scores only its best, the one that was asked for first."""
-
+_BORROWED_NAME = 0.6
+"""The weight of a sense whose name belongs to another concept first."""
+_PART = 0.5
 _MOST_NARROWER = 40
+
+
+class Group(NamedTuple):
+    """Concepts of which a document scores only its best. The one that was asked for comes first."""
+
+    expansions: list[Expansion]
+    emphasis: float
+    """A crop, animal, pest or disease is what a farming query is about, so it counts for more."""
 
 
 class Expander:
@@ -24,40 +34,55 @@ class Expander:
         concept = self._ontology.concepts[iri]
         return Expansion(text, iri, concept.label, concept.names, reason, weight)
 
-    def _narrower(self, text: str, iri: str, weight: float) -> Alternatives:
-        # A concept that has this one as a part, as 番茄早疫病 has 早疫病, already carries its tag.
-        below = islice(self._ontology.descendants(iri), 10 * _MOST_NARROWER)
-        others = (
-            other for other in below if other not in self._without and iri not in self._composer.parts(other)
+    def _group(self, expansions: list[Expansion]) -> Group:
+        iri = expansions[0].iri
+        return Group(
+            expansions,
+            T["host"]
+            if self._composer.is_host(iri)
+            else T["pest"]
+            if self._composer.is_affliction(iri)
+            else 1,
         )
-        weight *= self._narrower_weight
+
+    def _senses(self, text: str, iris: Sequence[str]) -> list[Expansion]:
+        if len(iris) == 1:
+            return [self._expansion(text, iris[0], "name", 1.0)]
+        owners = [iri for iri in iris if name_key(text) in map(name_key, self._ontology.concepts[iri].names)]
         return [
-            self._expansion(text, other, "narrower", weight)
-            for other in islice(others, _MOST_NARROWER)
-            if weight
+            self._expansion(text, iri, "sense", 1.0 if iri in (owners or iris) else _BORROWED_NAME)
+            for iri in iris
         ]
 
-    def expand(self, folded: str, mentions: Sequence[Mention]) -> list[Alternatives]:
-        groups: dict[tuple[str, ...], Alternatives] = {}
-        parts: list[tuple[str, str, float]] = []
+    def _narrower(self, sense: Expansion) -> Iterator[Expansion]:
+        weight = sense.weight * self._narrower_weight
+        for iri in islice(self._ontology.descendants(sense.iri), 10 * _MOST_NARROWER if weight else 0):
+            # A concept with this one as a part, as 番茄早疫病 has 早疫病, already carries its tag.
+            if iri not in self._without and sense.iri not in self._composer.parts(iri):
+                yield self._expansion(sense.text, iri, "narrower", weight)
+
+    def _is_meant(self, part: Concept, sense: Expansion) -> bool:
+        """Whoever types 小黄蓟马 has not asked about tea, though its standard name is 茶黄蓟马."""
+        hosts = self._ontology.concepts[sense.iri].targets(Relation.AFFECTS)
+        typed = name_key(sense.text)
+        return part.iri not in hosts or len(hosts) == 1 or any(name_key(name) in typed for name in part.names)
+
+    def expand(self, folded: str, mentions: Sequence[Mention]) -> list[Group]:
+        named: dict[tuple[str, ...], list[Expansion]] = {}
         for mention in mentions:
-            text = folded[mention.start : mention.end]
-            senses = tuple(iri for iri in mention.senses if iri not in self._without)
-            if not senses or senses in groups:
-                continue
-            key = name_key(text)
-            owners = [iri for iri in senses if key in map(name_key, self._ontology.concepts[iri].names)]
-            group = groups[senses] = []
-            for iri in senses:
-                weight = 1.0 if iri in owners or not owners else T["sense"]
-                group.append(self._expansion(text, iri, "name" if len(senses) == 1 else "sense", weight))
-                parts += (
-                    (text, part, weight * T["part"] / len(senses)) for part in self._composer.parts(iri)
-                )
-            for sense in list(group):
-                group += self._narrower(text, sense.iri, sense.weight)
-        named = {iri for senses in groups for iri in senses} | self._without
-        for text, iri, weight in parts:
-            if iri not in named:
-                groups.setdefault((iri,), [self._expansion(text, iri, "part", weight)])
-        return list(groups.values())
+            iris = tuple(iri for iri in mention.senses if iri not in self._without)
+            if iris and iris not in named:
+                named[iris] = self._senses(folded[mention.start : mention.end], iris)
+        groups = []
+        for senses in named.values():
+            below = (one for sense in senses for one in self._narrower(sense))
+            groups.append(self._group([*senses, *islice(below, _MOST_NARROWER)]))
+        seen = {iri for iris in named for iri in iris} | self._without
+        for senses in named.values():
+            for sense in senses:
+                for iri in self._composer.parts(sense.iri):
+                    if iri not in seen and self._is_meant(self._ontology.concepts[iri], sense):
+                        seen.add(iri)
+                        weight = sense.weight * _PART / len(senses)
+                        groups.append(self._group([self._expansion(sense.text, iri, "part", weight)]))
+        return groups

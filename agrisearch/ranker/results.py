@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from agrisearch.errors import AgrisearchError, Language, localise
 
-Reason = Literal["name", "sense", "part", "narrower", "similar"]
+Reason = Literal["name", "sense", "part", "narrower", "translation"]
 
 _REASONS: dict[Reason, tuple[str, str]] = {
     "name": ("a name for it", "同义名称"),
     "sense": ("one of its meanings", "多义名的一种含义"),
     "part": ("part of the name", "名称的组成部分"),
     "narrower": ("a narrower concept", "下位概念"),
-    "similar": ("a similar name", "名称相近"),
+    "translation": ("a likely translation", "可能的译法"),
 }
 
 
@@ -61,7 +61,7 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Expansion:
-    """A concept that a part of the query was expanded to."""
+    """A concept that a part of the query was expanded to, or a character for an English word."""
 
     text: str
     iri: str

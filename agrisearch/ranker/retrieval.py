@@ -1,17 +1,17 @@
 """Finding and ordering the documents for one request."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from agrisearch.index.keywords import fields
-from agrisearch.index.keywords.clauses import OneOf, Term, Where
+from agrisearch.index.keywords.clauses import Clause, OneOf, Term, Where
 from agrisearch.index.keywords.engine import Reader
 from agrisearch.ranker.fusion import Neighbours
 from agrisearch.ranker.pagerank import authority
-from agrisearch.ranker.scoring import Signals
+from agrisearch.ranker.scoring import Scoring
 from agrisearch.store import documents, ranks
 
 _RERANKED = 100
@@ -56,12 +56,13 @@ def fold_reprints(matching: Where, reader: Reader, connection: Connection) -> Wh
 class Retrieval:
     reader: Reader
     connection: Connection
-    signals: Signals
+    scoring: Scoring | None
+    """None where vectors alone rank."""
     near: Neighbours
     pagerank_weight: float
 
     def _scored(self, matching: Where) -> Where:
-        return matching._replace(scoring=[clause for clauses in self.signals.values() for clause in clauses])
+        return matching._replace(scoring=self.scoring.clauses) if self.scoring else matching
 
     def _fuse(self, scores: dict[int, float], top: float, reranked: Collection[int]) -> list[Ranked]:
         linked = ranks.of(self.connection, reranked) if self.pagerank_weight and reranked else {}
@@ -81,7 +82,7 @@ class Retrieval:
         total, scores = self.reader.search(query, max(limit, _RERANKED), count=True)
         top = next(iter(scores.values()), 0.0)
         first = dict(list(scores.items())[:_RERANKED])
-        near = list(self.near.closeness)[: _RERANKED if self.signals else None]
+        near = list(self.near.closeness)[: _RERANKED if self.scoring else None]
         if total > len(first) and (others := [id for id in near if id not in first]):
             first |= self.reader.search(within(query, others), len(others)).scores
         ranked = self._fuse(first | scores, top, first)
@@ -96,17 +97,22 @@ class Retrieval:
         return total, self._fuse({id: scores.get(id, 0.0) for id in ids}, max(best.values(), default=0.0), ())
 
     def shares(self, page: list[Ranked]) -> dict[int, dict[str, float]]:
-        """What each signal adds to each score."""
+        """What each signal adds to each score. Concepts get what the typed text does not explain."""
         ids = [one.id for one in page]
-        raw = {
-            name: self.reader.search(within(Where(scoring=clauses), ids), len(ids)).scores
-            for name, clauses in self.signals.items()
-        }
+
+        def scores(clauses: Sequence[Clause]) -> dict[int, float]:
+            return self.reader.search(within(Where(scoring=clauses), ids), len(ids)).scores
+
+        whole = scores(self.scoring.clauses) if self.scoring else {}
+        literal = {name: scores(part) for name, part in self.scoring.literal.items()} if self.scoring else {}
         explained = {}
         for one in page:
-            whole = sum(scores.get(one.id, 0.0) for scores in raw.values()) or 1
-            explained[one.id] = {
-                name: one.keywords * scores.get(one.id, 0.0) / whole for name, scores in raw.items()
+            scale = one.keywords / (whole.get(one.id) or 1)
+            found = {name: scale * part.get(one.id, 0.0) for name, part in literal.items()}
+            concepts = round(max(0.0, one.keywords - sum(found.values())), 5)
+            explained[one.id] = found | {
+                "concepts": concepts,
+                "vectors": one.vectors,
+                "pagerank": one.pagerank,
             }
-            explained[one.id] |= {"vectors": one.vectors, "pagerank": one.pagerank}
         return explained

@@ -1,95 +1,88 @@
-"""The clauses that admit documents and score them. Matching is narrower than scoring."""
+"""The clauses that score a document: BM25 over words, bigrams, characters and concepts."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.clauses import Best, Clause, Sum, Term
-from agrisearch.index.keywords.follower import View
-from agrisearch.index.keywords.phrases import phrase
-from agrisearch.index.keywords.tags import tag
-from agrisearch.ranker.expansion import Alternatives
+from agrisearch.ranker.expansion import Group
 from agrisearch.ranker.reading import Reading
-from agrisearch.ranker.results import Expansion
-from agrisearch.ranker.terms import Terms
+from agrisearch.ranker.terms import terms_of
 from agrisearch.ranker.tune import T
+from agrisearch.ranker.vocabulary import Vocabulary, concept_term
 from agrisearch.settings.search import Weights
+from agrisearch.text.tokens import Tokens
 
-Signals = dict[str, list[Clause]]
-"""Clauses by the name of the signal that they score."""
+SIGNALS = {fields.WORDS: "words", fields.BIGRAMS: "bigrams", fields.UNITS: "characters"}
 
-
-def idf(frequency: int, size: int) -> float:
-    return math.log(1 + (max(size - frequency, 0) + 0.5) / (frequency + 0.5))
+_TRANSLATION, _TRANSLATION_IN_TITLE = 1.5, 6
 
 
-def _both(field: str, weighted: Mapping[str, float], weight: float, title: float) -> list[Clause]:
-    return [
-        Term(name, token, boost)
-        for name, scale in ((field, weight), (fields.IN_TITLE[field], weight * title))
-        for token, share in weighted.items()
-        if (boost := scale * share)
-    ]
+def _best(clauses: Sequence[Clause]) -> Sequence[Clause]:
+    return clauses if len(clauses) < 2 else [Best(clauses)]
 
 
-def signals(reading: Reading, view: View, weights: Weights) -> Signals:
-    terms = reading.terms
-    return {
-        "concepts": _concept_signal(reading.groups, view, weights),
-        "words": _both(fields.WORDS, terms.words, weights.words, weights.title),
-        "bigrams": _both(fields.BIGRAMS, terms.bigrams, weights.bigrams, weights.title),
-        "characters": _both(fields.UNITS, terms.units, weights.characters, weights.title),
-    }
+class Scoring:
+    """`clauses` give the score. `literal` is the part of it that the query's own text earns, by signal."""
 
+    def __init__(self, reading: Reading, vocabulary: Vocabulary, weights: Weights) -> None:
+        self._vocabulary = vocabulary
+        # A short query is a name, and looks for a title. A long one is a description, in which the
+        # few names would drown among the other words.
+        length = max(1, len(reading.terms.units) / T["pivot"])
+        self._title = weights.title / length ** T["decay"]
+        self._concepts = weights.concepts * length ** T["grow"]
+        self.literal: dict[str, list[Clause]] = {name: [] for name in SIGNALS.values()}
+        self.clauses: list[Clause] = []
+        boosts = {
+            term: boost
+            for term in reading.terms.all()
+            if vocabulary.frequencies[term] and (boost := getattr(weights, SIGNALS[term.field]))
+        }
+        for group in reading.groups:
+            asked = group.expansions[0]
+            if self._concepts and any(map(vocabulary.may_occur, group.expansions)):
+                self.clauses += self._tags(group, self._concepts * group.emphasis, T["ctitle"])
+                if asked.reason != "part" and T["equal"]:
+                    spelling = terms_of(Tokens(asked.text)).all()
+                    self.clauses += self._any_name(group, {t: boosts.pop(t) for t in spelling if t in boosts})
+        self.clauses += self._text(boosts.items())
+        for one in reading.translations:
+            boost = one.weight * weights.concepts * _TRANSLATION
+            in_title = Term(
+                fields.IN_TITLE[fields.UNITS], one.label, boost * self._title * _TRANSLATION_IN_TITLE
+            )
+            self.clauses += (Term(fields.UNITS, one.label, boost), in_title)
 
-def _tagged(expansion: Expansion, view: View, boost: float = 1.0, *, in_title: bool = False) -> Clause:
-    """A concept's tag, or its names while the tags lag behind an edit."""
-    term = Term(fields.IN_TITLE[fields.CONCEPTS] if in_title else fields.CONCEPTS, tag(expansion.iri), boost)
-    mistaken = expansion.iri in view.drift.mistaken
-    if not mistaken and expansion.iri not in view.drift.incomplete:
-        return term
-    names = [phrase(name, boost, in_title=in_title) for name in expansion.names]
-    return Best(names if mistaken else [term, *names])
+    def _text(self, boosts: Iterable[tuple[Term, float]]) -> list[Clause]:
+        clauses: list[Clause] = []
+        for (field, text, _), boost in boosts:
+            both = [Term(field, text, boost), Term(fields.IN_TITLE[field], text, boost * self._title)]
+            self.literal[SIGNALS[field]] += both
+            clauses += both
+        return clauses
 
-
-def _concept_signal(groups: Sequence[Alternatives], view: View, weights: Weights) -> list[Clause]:
-    iris = list({expansion.iri for group in groups for expansion in group})
-    counts = dict(
-        zip(iris, view.reader.frequencies([Term(fields.CONCEPTS, tag(iri)) for iri in iris]), strict=True)
-    )
-    size, drifting = view.reader.size(), view.drift.incomplete | view.drift.mistaken
-    clauses: list[Clause] = []
-    for group in groups:
-        found = [one for one in group if counts[one.iri] or one.iri in drifting]
+    def _tags(self, group: Group, boost: float, title_emphasis: float = 1.0) -> list[Clause]:
+        vocabulary = self._vocabulary
         # BM25 favours the rare, and a narrower concept must not outrank the one asked for by being rarer.
-        ceiling = idf(counts[group[0].iri], size)
+        ceiling = vocabulary.idf(concept_term(group.expansions[0]))
         boosts = [
-            one.weight * weights.concepts * min(1, ceiling / idf(counts[one.iri], size)) for one in found
+            (one, boost * one.weight * min(1, ceiling / vocabulary.idf(concept_term(one))))
+            for one in group.expansions
+            if vocabulary.may_occur(one)
         ]
-        for in_title, scale in ((False, 1.0), (True, T["ctitle"])):
-            options = [
-                _tagged(one, view, boost * scale, in_title=in_title)
-                for one, boost in zip(found, boosts, strict=True)
-            ]
-            clauses += options if len(options) < 2 else [Best(options)]
-    return clauses
+        title = self._title * title_emphasis
+        return [
+            *_best([vocabulary.tagged(one, boost) for one, boost in boosts]),
+            *_best([vocabulary.tagged(one, boost * title, in_title=True) for one, boost in boosts]),
+        ]
 
-
-def _any(field: str, tokens: Iterable[str], at_least: int = 1) -> Sum:
-    return Sum([Term(field, token) for token in tokens], at_least)
-
-
-def admission(terms: Terms, groups: Sequence[Alternatives], view: View) -> Clause:
-    """A word, a concept, or half of the bigrams. Characters alone admit only for a very short query."""
-    options: list[Clause] = [*_any(fields.WORDS, terms.telling_words).clauses]
-    if terms.bigrams:
-        options.append(_any(fields.BIGRAMS, terms.bigrams, math.ceil(len(terms.bigrams) / 2)))
-    elif not options:
-        options.append(_any(fields.UNITS, terms.units))
-    options += (_tagged(expansion, view) for group in groups for expansion in group)
-    return Sum(options)
-
-
-def admission_by_characters(terms: Terms) -> Clause:
-    """For a query that is found in no other way. 手机贴膜 still must not find 地膜."""
-    return _any(fields.UNITS, terms.units, max(1, math.ceil(len(terms.units) * T["chars"])))
+    def _any_name(self, group: Group, boosts: dict[Term, float]) -> list[Clause]:
+        """A page under another name scores as one with the name typed: 草地贪夜蛾 beats 黏虫 for 秋黏虫."""
+        if not boosts:
+            return []
+        idf = self._vocabulary.idf
+        meaning = idf(concept_term(group.expansions[0]))
+        spelt = self._text((term, boost * min(1, meaning / idf(term))) for term, boost in boosts.items())
+        worth = sum(boost * min(idf(term), meaning) for term, boost in boosts.items())
+        senses = group._replace(expansions=[one for one in group.expansions if one.reason != "narrower"])
+        return [Best([Sum(spelt), Sum(self._tags(senses, T["equal"] * worth / meaning))])]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,24 +11,28 @@ from sqlalchemy import Connection
 from agrisearch.document import Status
 from agrisearch.errors import AgrisearchError, InputError, ModelError
 from agrisearch.index.keywords import fields
-from agrisearch.index.keywords.clauses import Clause, OneOf, Sum, Term, Where
-from agrisearch.index.keywords.follower import KeywordFollower, View
+from agrisearch.index.keywords.clauses import Clause, OneOf, Sum, Where
+from agrisearch.index.keywords.engine import Reader
+from agrisearch.index.keywords.follower import KeywordFollower
 from agrisearch.index.keywords.phrases import phrase
 from agrisearch.ontology.model import Ontology
-from agrisearch.ranker import hits, scoring
+from agrisearch.ranker import hits
+from agrisearch.ranker.admission import admission
 from agrisearch.ranker.facets import facets
 from agrisearch.ranker.fusion import Neighbours, neighbours
+from agrisearch.ranker.language import parse
 from agrisearch.ranker.reading import Reading, read
 from agrisearch.ranker.related import related_searches
 from agrisearch.ranker.request import Mode, Request, Sort
 from agrisearch.ranker.results import Hit, Results
 from agrisearch.ranker.retrieval import Ranked, Retrieval, fold_reprints
+from agrisearch.ranker.scoring import Scoring
 from agrisearch.ranker.similar import distinctive_terms
 from agrisearch.ranker.snippets import Highlighter
 from agrisearch.ranker.spelling import speller_for
 from agrisearch.ranker.stopwords import stop_words
 from agrisearch.ranker.terms import Terms
-from agrisearch.ranker.tune import T
+from agrisearch.ranker.vocabulary import Vocabulary
 from agrisearch.settings import Settings
 from agrisearch.settings.search import Weights
 from agrisearch.store import documents
@@ -52,28 +57,36 @@ class Searcher:
     def search(self, request: Request) -> Results:
         if request.k < 1 or request.offset < 0 or request.offset + request.k > DEEPEST_RESULT:
             raise InputError(
-                f"Ask for results between the 1st and the {DEEPEST_RESULT:,}th. Narrow the query to see others.",
+                f"Ask for results between the 1st and the {DEEPEST_RESULT:,}th, or narrow the query.",
                 f"只能查看第 1 至第 {DEEPEST_RESULT} 条结果。请缩小查询范围。",
             )
         request = replace(request, mode=Mode(request.mode))
-        ontology, weights = self.ontology(), request.weights or self.settings().search.weights
-        reading = read(request, ontology, stop_words(self.folder), weights)
-        if not reading.terms.units and not reading.constraints.required:
-            return Results(request.query)
-        near, notices = self._neighbours(request, reading, weights)
+        query, ontology = parse(request.query, request.filters), self.ontology()
+        weights = request.weights or self.settings().search.weights
         with self.store.read() as connection:
             view = self.keywords.view(connection, ontology)
             if view is None:
-                return Results(request.query, expansions=reading.expansions)
-            signals = {} if request.mode == Mode.VECTOR else scoring.signals(reading, view, weights)
-            retrieval = Retrieval(view.reader, connection, signals, near, weights.pagerank)
-            matching, total, ranked = _retrieve(request, reading, view, retrieval)
+                return Results(request.query)
+            unknown = partial(_is_unknown, view.reader)
+            reading = read(request, query, ontology, stop_words(self.folder), weights, unknown)
+            if not reading.terms.units and not reading.constraints.required:
+                return Results(request.query)
+            near, notices = self._neighbours(request, reading, weights)
+            vocabulary = Vocabulary(reading, view)
+            matching = _matching(request, reading, vocabulary, near, view.reader)
+            if request.fold_reprints:
+                matching = fold_reprints(matching, view.reader, connection)
+            scoring = None if request.mode == Mode.VECTOR else Scoring(reading, vocabulary, weights)
+            retrieval = Retrieval(view.reader, connection, scoring, near, weights.pagerank)
+            by_date = request.sort == Sort.DATE or not reading.terms.units
+            order = retrieval.by_date if by_date else retrieval.by_relevance
+            total, ranked = order(matching, request.offset + request.k)
             page = _page(request, reading, ranked[request.offset :], retrieval, ontology)
         return Results(
             query=request.query,
             total=total - (len(ranked[request.offset :]) - len(page)),
             hits=page,
-            suggestion=_suggestion(reading, view, ontology) if request.snippets else None,
+            suggestion=_suggestion(reading, vocabulary, ontology, unknown) if request.snippets else None,
             expansions=reading.expansions,
             related=related_searches(reading.expansions, ontology, view.reader) if request.guidance else (),
             facets=facets(view.reader, matching, ontology) if request.facets else {},
@@ -117,34 +130,21 @@ class Searcher:
         ]
 
 
-def _admissions(request: Request, reading: Reading, view: View, near: Neighbours) -> list[Clause]:
-    """What counts as a match: the strict way, and then looser ones for a query that finds too little."""
+def _is_unknown(reader: Reader, text: str) -> bool:
+    return not reader.search(phrase(text), 1).scores
+
+
+def _matching(
+    request: Request, reading: Reading, vocabulary: Vocabulary, near: Neighbours, reader: Reader
+) -> Where:
+    limits = reading.constraints
     if not reading.terms.units:
-        return [Where()]
-    by_vector = OneOf(fields.ID, near.admitted)
+        return limits
     if request.mode == Mode.VECTOR:
-        return [by_vector]
-    strict = scoring.admission(reading.terms, reading.groups, view)
-    # A page that merely resembles a name is no result beside the pages that have it.
-    if near.admitted and not reading.is_one_name:
-        strict = Sum([strict, by_vector])
-    return [strict, Sum([strict, by_vector, scoring.admission_by_characters(reading.terms)])]
-
-
-def _retrieve(
-    request: Request, reading: Reading, view: View, retrieval: Retrieval
-) -> tuple[Where, int, list[Ranked]]:
-    by_date = request.sort == Sort.DATE or not reading.terms.units
-    order = retrieval.by_date if by_date else retrieval.by_relevance
-    *stricter, admission = _admissions(request, reading, view, retrieval.near)
-    for strict in stricter:
-        # Judged without the filters, so that a filter never brings in results that were not there before.
-        if len(view.reader.search(Where([strict]), T["few"]).scores) >= T["few"]:
-            admission = strict
-    matching = reading.constraints._replace(required=[admission, *reading.constraints.required])
-    if request.fold_reprints:
-        matching = fold_reprints(matching, view.reader, retrieval.connection)
-    return matching, *order(matching, request.offset + request.k)
+        admitted: Clause = OneOf(fields.ID, near.admitted)
+    else:
+        admitted = admission(reading, vocabulary, near.admitted, reader)
+    return limits._replace(required=[admitted, *limits.required])
 
 
 def _page(
@@ -169,12 +169,10 @@ def _page(
     ]
 
 
-def _suggestion(reading: Reading, view: View, ontology: Ontology) -> str | None:
-    def unknown(text: str) -> bool:
-        return not view.reader.search(phrase(text), 1).scores
-
-    terms = [Term(fields.BIGRAMS, bigram) for bigram in reading.terms.bigrams]
-    terms += (Term(fields.UNITS, unit) for unit in reading.terms.units if unit.isascii())
-    if all(view.reader.frequencies(terms)):
+def _suggestion(
+    reading: Reading, vocabulary: Vocabulary, ontology: Ontology, unknown: Callable[[str], bool]
+) -> str | None:
+    """Spelling is looked into only where the query has something that no document has."""
+    if all(n for term, n in vocabulary.frequencies.items() if term.field in (fields.BIGRAMS, fields.UNITS)):
         return None
     return speller_for(ontology).suggest(reading.tokens, reading.mentions, unknown)

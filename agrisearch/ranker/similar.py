@@ -9,7 +9,7 @@ from agrisearch.index.keywords.clauses import Term
 from agrisearch.index.keywords.engine import Reader
 from agrisearch.index.keywords.tags import tagger_for
 from agrisearch.ontology.model import Ontology
-from agrisearch.ranker.scoring import idf
+from agrisearch.ranker.vocabulary import idf
 from agrisearch.text.tokens import Tokens
 
 _CHARACTERS_READ = 3000

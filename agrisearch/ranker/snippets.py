@@ -56,7 +56,7 @@ class Highlighter:
         self._latin_names: dict[str, tuple[str, float]] = {}
         for one in reversed(expansions):
             meaning = one.text, one.weight * (len(one.label) + 1)
-            if one.reason in ("name", "sense", "narrower", "similar"):
+            if one.reason in ("name", "sense", "narrower"):
                 self._latin_names[one.iri] = meaning
                 names = map(fold, one.names)
                 self._chinese |= {name: meaning for name in names if len(name) > 1 and not name.isascii()}

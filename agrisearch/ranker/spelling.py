@@ -8,13 +8,13 @@ from itertools import product
 
 from agrisearch.ontology.matching import Mention
 from agrisearch.ontology.model import Ontology
+from agrisearch.ranker.lexicon import lexicon_for
 from agrisearch.text.folding import HAN, fold
 from agrisearch.text.tokens import Tokens
 
 _HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
 _LATIN_RUN = re.compile(r"[a-z]+(?:[ '][a-z]+)*")
 _LONGEST_NAME = 10
-_SHORTEST_MISSPELLING = 6
 # Sounds that many dialects do not tell apart.
 _BLURRED = re.compile(r"(?<=[zcs])h|(?<=[aei]n)g")
 
@@ -59,10 +59,6 @@ class Speller:
         return {_BLURRED.sub("", "".join(lazy_pinyin(name))): name for name in reversed(self._chinese)}
 
     @cached_property
-    def _english_words(self) -> set[str]:
-        return {word for name in self._names if name.isascii() for word in re.findall("[a-z]+", name)}
-
-    @cached_property
     def _sorted(self) -> list[str]:
         return sorted(self._names)
 
@@ -81,24 +77,16 @@ class Speller:
     def _respellings(
         self, run: re.Match[str], unknown: Callable[[str], bool]
     ) -> Iterator[tuple[int, int, str]]:
-        from rapidfuzz import distance, process
-
-        words = list(re.finditer("[a-z]+", run[0]))
-        strange = [word[0] not in self._english_words and unknown(word[0]) for word in words]
+        lexicon, words = lexicon_for(self._ontology), list(re.finditer("[a-z]+", run[0]))
+        strange = [not lexicon.knows(word[0]) and unknown(word[0]) for word in words]
         for first, last in sorted(product(range(len(words)), repeat=2), key=lambda pair: pair[0] - pair[1]):
             if first <= last < first + _LONGEST_NAME and any(strange[first : last + 1]):
                 typed = "".join(word[0] for word in words[first : last + 1])
                 if len(typed) > 3 and (name := self._by_pinyin.get(_BLURRED.sub("", typed))):
                     yield run.start() + words[first].start(), run.start() + words[last].end(), name
         for word, is_strange in zip(words, strange, strict=True):
-            if (
-                is_strange
-                and len(word[0]) >= _SHORTEST_MISSPELLING - 1
-                and word[0][:-1] not in self._english_words
-            ):
-                choices = sorted(self._english_words)
-                if near := process.extractOne(word[0], choices, scorer=distance.OSA.distance, score_cutoff=1):
-                    yield run.start() + word.start(), run.start() + word.end(), near[0]
+            if is_strange and (better := lexicon.respell(word[0])):
+                yield run.start() + word.start(), run.start() + word.end(), better
 
     def suggest(
         self, tokens: Tokens, mentions: Sequence[Mention], unknown: Callable[[str], bool]

@@ -1,65 +1,71 @@
-"""The query's tokens, each with its weight."""
+"""The query's tokens."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
+from agrisearch.index.keywords import fields
+from agrisearch.index.keywords.clauses import Term
 from agrisearch.ontology.matching import Mention
-from agrisearch.ranker.tune import T
 from agrisearch.text.folding import HAN
 from agrisearch.text.tokens import BREAK, Tokens
 
-# Spaces part the words of a query, except in 水 稻.
+# Spaces part the words of a query, except in 水 稻. Folding keeps a tab.
 _SPACE_BETWEEN_WORDS = re.compile(rf"(?<=[{HAN}]{{2}})\s+|\s+(?=[{HAN}]{{2}})")
 _GAP = "\t"
+_LONGEST_STOP_PHRASE = 3
 
 
 def query_tokens(text: str) -> Tokens:
-    return Tokens(_SPACE_BETWEEN_WORDS.sub(_GAP, text).replace(f"{_GAP} ", _GAP))
+    return Tokens(_SPACE_BETWEEN_WORDS.sub(_GAP, text))
 
 
-@dataclass(slots=True)
 class Terms:
-    words: dict[str, float] = field(default_factory=dict)
-    bigrams: dict[str, float] = field(default_factory=dict)
-    units: dict[str, float] = field(default_factory=dict)
+    def __init__(
+        self, words: Sequence[str] = (), bigrams: Sequence[str] = (), units: Sequence[str] = ()
+    ) -> None:
+        self.words, self.bigrams = list(dict.fromkeys(words)), list(dict.fromkeys(bigrams))
+        self.units = [unit for unit in dict.fromkeys(units) if unit != BREAK]
 
     @property
     def telling_words(self) -> list[str]:
         """Those that say enough to admit a document: any but a lone character."""
         return [word for word in self.words if len(word) > 1]
 
-
-def _without_stop_words(tokens: Tokens, stop_words: frozenset[str], names: Sequence[Mention]) -> str:
-    """The folded query with its stop words blanked. A name keeps every character."""
-    pieces, kept, start, index = tokens.pieces, [], 0, 0
-    while index < len(pieces):
-        # jieba may cut a stop word in two or three.
-        runs = ("".join(pieces[index : index + count]) for count in (3, 2, 1))
-        run, count = next(((r, 3 - n) for n, r in enumerate(runs) if r in stop_words), (None, 1))
-        piece = run or pieces[index]
-        end = start + len(piece)
-        dropped = run and not any(name.start < end and start < name.end for name in names)
-        kept.append(_GAP * len(piece) if dropped else piece)
-        start, index = end, index + count
-    return "".join(kept)
+    def all(self) -> list[Term]:
+        by_field = {fields.WORDS: self.words, fields.BIGRAMS: self.bigrams, fields.UNITS: self.units}
+        return [Term(field, token) for field, tokens in by_field.items() for token in tokens]
 
 
-def terms_of(tokens: Tokens, stop_words: frozenset[str], names: Sequence[Mention]) -> Terms:
-    meaningful = Tokens(_without_stop_words(tokens, stop_words, names))
-    if not meaningful.words:
-        meaningful = tokens
-    terms = Terms(
-        dict.fromkeys(meaningful.words, 1.0),
-        dict.fromkeys(meaningful.bigrams, 1.0),
-        {unit: 1.0 for unit in meaningful.units if unit != BREAK},
+def _stop_spans(tokens: Tokens, stop_words: frozenset[str]) -> list[tuple[int, int]]:
+    """jieba may cut a stop word in two or three."""
+    cuts = sorted(tokens.boundaries)
+    spans = (
+        (start, end) for n, start in enumerate(cuts) for end in cuts[n + 1 : n + 1 + _LONGEST_STOP_PHRASE]
     )
-    for name in names:
-        within = Tokens(tokens.folded[name.start : name.end])
-        for weights, found in (
-            (terms.words, within.words),
-            (terms.bigrams, within.bigrams),
-            (terms.units, within.units),
-        ):
-            weights.update((token, T["named"]) for token in found if token in weights)
-    return terms
+    return [(start, end) for start, end in spans if tokens.folded[start:end] in stop_words]
+
+
+def _blanked(tokens: Tokens, spans: Sequence[tuple[int, int]]) -> Tokens:
+    if not spans:
+        return tokens
+    characters = list(tokens.folded)
+    for start, end in spans:
+        characters[start:end] = _GAP * (end - start)
+    return Tokens("".join(characters))
+
+
+def terms_of(
+    tokens: Tokens, stop_words: frozenset[str] = frozenset(), names: Sequence[Mention] = ()
+) -> Terms:
+    """Without the stop words, unless they are within a name or are all there is."""
+    stops = [
+        (start, end)
+        for start, end in (_stop_spans(tokens, stop_words) if stop_words else ())
+        if not any(name.start < end and start < name.end for name in names)
+    ]
+    meaningful = _blanked(tokens, stops)
+    if not meaningful.words:
+        return Terms(tokens.words, tokens.bigrams, tokens.units)
+    # A particle still shows which words adjoin, as in 孔洞和缺刻.
+    joined = _blanked(tokens, [(start, end) for start, end in stops if end - start > 1])
+    return Terms(meaningful.words, joined.bigrams, meaningful.units)

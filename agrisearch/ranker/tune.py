@@ -1,3 +1,15 @@
 T = dict(
-    named=1.0, part=0.5, sense=0.6, near=0.0, vw=0.2, floor=0.55, ctitle=1.0, vnorm=0, few=10, chars=0.75
+    vw=0.2,
+    floor=0.55,
+    vnorm=0,
+    few=10,
+    chars=0.5,
+    host=2.0,
+    pest=1.5,
+    ctitle=1.5,
+    grow=0.5,
+    decay=0.8,
+    pivot=8,
+    equal=0.8,
+    guard=1,
 )

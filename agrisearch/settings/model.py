@@ -7,7 +7,7 @@ from agrisearch.settings.section import Section
 
 class ModelSettings(Section):
     names: tuple[str, ...] = Field(
-        ("BAAI/bge-small-zh-v1.5", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+        default=("BAAI/bge-small-zh-v1.5", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
         description="Hub names or folders of embedding models. The first that loads is used. Empty: none.",
     )
-    mirror: str = Field("", description="The address of a mirror of the Hugging Face hub.")
+    mirror: str = Field(default="", description="The address of a mirror of the Hugging Face hub.")

@@ -7,10 +7,11 @@ become visible in order, on PostgreSQL too, and a cursor never skips a change th
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from functools import cache
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Executable, bindparam, func, select
 
-from agrisearch.store.statements import insert, upsert
+from agrisearch.store.statements import dialect_insert, upsert
 from agrisearch.store.tables.documents import change_heads, changes
 
 
@@ -42,12 +43,18 @@ def note(connection: Connection, ids: Iterable[int], log: Log = Log.DOCUMENTS) -
     connection.info["changes"][log].update(ids)
 
 
+@cache
+def _advance(dialect: str) -> Executable:
+    statement = dialect_insert(dialect, change_heads)
+    further = {"sequence": change_heads.c.sequence + statement.excluded.sequence}
+    return statement.on_conflict_do_update(index_elements=["log"], set_=further).returning(
+        change_heads.c.sequence
+    )
+
+
 def _append(connection: Connection, log: Log, ids: list[int]) -> None:
     last = connection.execute(
-        insert(connection, change_heads)
-        .values(log=log, sequence=len(ids))
-        .on_conflict_do_update(index_elements=["log"], set_={"sequence": change_heads.c.sequence + len(ids)})
-        .returning(change_heads.c.sequence)
+        _advance(connection.dialect.name), {"log": log, "sequence": len(ids)}
     ).scalar_one()
     numbered = enumerate(ids, last - len(ids) + 1)
     upsert(connection, changes, [{"log": log, "document_id": id, "sequence": n} for n, id in numbered])

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, bindparam, func, or_, select
 
 from agrisearch.document import Document, Original, Status, StoredDocument
 from agrisearch.errors import InputError
-from agrisearch.store.statements import batches
+from agrisearch.store.statements import batches, storable
 from agrisearch.store.tables.documents import documents, originals
 
 _BY_ID = select(documents).where(documents.c.id.in_(bindparam("ids", expanding=True)))
@@ -29,7 +29,7 @@ def by_ids(connection: Connection, ids: Iterable[int]) -> dict[int, StoredDocume
 
 
 def by_key(connection: Connection, key: str) -> StoredDocument | None:
-    row = connection.execute(_BY_KEY, {"key": key}).first()
+    row = connection.execute(_BY_KEY, {"key": storable(key)}).first()
     return _stored(row) if row else None
 
 
@@ -48,7 +48,9 @@ def browse(
     query = select(documents).where(documents.c.status == status)
     if containing:
         columns = (documents.c.title, documents.c.key)
-        query = query.where(or_(*(column.contains(containing, autoescape=True) for column in columns)))
+        query = query.where(
+            or_(*(column.contains(storable(containing), autoescape=True) for column in columns))
+        )
     query = query.order_by(documents.c.id.desc()).limit(limit).offset(offset)
     return [_stored(row) for row in connection.execute(query)]
 

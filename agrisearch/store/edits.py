@@ -1,6 +1,5 @@
 """Changing documents, inside `Store.write`. Each change is noted for the change log."""
 
-import re
 import time
 import zlib
 from collections import defaultdict
@@ -13,12 +12,18 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 
 from agrisearch.document import Document, Original, Status
 from agrisearch.store import changes
-from agrisearch.store.statements import batches, insert, upsert
+from agrisearch.store.statements import among, batches, storable, upsert
 from agrisearch.store.tables.documents import documents, originals
 from agrisearch.text.fingerprints import fingerprint, stable_hash
 
-# PostgreSQL stores no NUL, and neither database stores half a surrogate pair.
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_KNOWN = select(*documents.c["key", "digest", "status", "fingerprint"]).where(among(documents.c.key))
+_IDS = select(documents.c.key, documents.c.id).where(among(documents.c.key))
+_DROP_ORIGINALS = delete(originals).where(among(originals.c.document_id))
+_GROUPS = (
+    select(*documents.c["id", "fingerprint", "status", "reprint_of"])
+    .where(among(documents.c.fingerprint))
+    .order_by(documents.c.date.asc().nulls_last(), documents.c.source.is_not(None), documents.c.id)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +46,8 @@ class Outcome(StrEnum):
 
 def _row(arrival: Arrival) -> dict[str, Any]:
     row = {name: getattr(arrival.document, name) for name in Document.__slots__}
-    row |= {name: _UNSTORABLE.sub("", value) for name, value in row.items() if isinstance(value, str)}
-    row["fields"] = dict(sorted(arrival.document.fields.items()))
+    row |= {name: storable(value) for name, value in row.items() if isinstance(value, str)}
+    row["fields"] = {storable(name): storable(value) for name, value in sorted(row["fields"].items())}
     row["digest"] = stable_hash("\0".join(map(str, row.values())))
     return row | {"status": arrival.status, "topic_score": arrival.topic_score, "subtopic": arrival.subtopic}
 
@@ -50,8 +55,7 @@ def _row(arrival: Arrival) -> dict[str, Any]:
 def put(connection: Connection, arrivals: Sequence[Arrival]) -> list[Outcome]:
     """Add or replace documents by key, up to a few thousand at once. Of two with one key, the later wins."""
     rows = [_row(arrival) for arrival in arrivals]
-    columns = documents.c["key", "digest", "status", "fingerprint"]
-    found = connection.execute(select(*columns).where(documents.c.key.in_([row["key"] for row in rows])))
+    found = connection.execute(_KNOWN, {"values": [row["key"] for row in rows]})
     known = {row.key: row._asdict() for row in found}
     fingerprints = {row["fingerprint"] for row in known.values()}
     outcomes: list[Outcome] = []
@@ -64,7 +68,11 @@ def put(connection: Connection, arrivals: Sequence[Arrival]) -> list[Outcome]:
             outcomes.append(Outcome.UNCHANGED)
         else:
             outcomes.append(Outcome.UPDATED if old else Outcome.ADDED)
-            row |= {"fingerprint": fingerprint(row["title"], row["text"]), "updated_at": time.time()}
+            row |= {
+                "fingerprint": fingerprint(row["title"], row["text"]),
+                "reprint_of": None,
+                "updated_at": time.time(),
+            }
             known[row["key"]] = row
             changed[row["key"]] = row, arrival.original
     if changed:
@@ -76,16 +84,12 @@ def put(connection: Connection, arrivals: Sequence[Arrival]) -> list[Outcome]:
 
 
 def _write(connection: Connection, rows: list[dict[str, Any]]) -> dict[str, int]:
-    statement = insert(connection, documents)
-    values = {name: statement.excluded[name] for name in (*rows[0], "reprint_of")}
-    connection.execute(statement.on_conflict_do_update(index_elements=["key"], set_=values), rows)
-    keys = [row["key"] for row in rows]
-    found = connection.execute(select(documents.c.key, documents.c.id).where(documents.c.key.in_(keys)))
-    return {row.key: row.id for row in found}
+    upsert(connection, documents, rows, "key")
+    return {key: id for key, id in connection.execute(_IDS, {"values": [row["key"] for row in rows]})}
 
 
 def _replace_originals(connection: Connection, by_id: Mapping[int, Original | None]) -> None:
-    connection.execute(delete(originals).where(originals.c.document_id.in_(list(by_id))))
+    connection.execute(_DROP_ORIGINALS, {"values": list(by_id)})
     rows = [
         {"document_id": id, "content_type": original.content_type, "compressed": zlib.compress(original.body)}
         for id, original in by_id.items()
@@ -96,11 +100,7 @@ def _replace_originals(connection: Connection, by_id: Mapping[int, Original | No
 
 def _regroup(connection: Connection, fingerprints: Collection[int | None]) -> None:
     """Point each kept document with one of these fingerprints at the earliest of its group."""
-    rows = connection.execute(
-        select(*documents.c["id", "fingerprint", "status", "reprint_of"])
-        .where(documents.c.fingerprint.in_([value for value in fingerprints if value is not None]))
-        .order_by(documents.c.date.asc().nulls_last(), documents.c.source.is_not(None), documents.c.id)
-    )
+    rows = connection.execute(_GROUPS, {"values": [value for value in fingerprints if value is not None]})
     earliest: dict[int, int] = {}
     moves = []
     for row in rows.all():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, func, insert, select
 
+from agrisearch.store.statements import storable
 from agrisearch.store.tables.quality import queries
 
 _KEPT_SECONDS = 365 * 86400
@@ -13,7 +14,9 @@ _KEPT_SECONDS = 365 * 86400
 def record(connection: Connection, asked: Sequence[tuple[str, int]]) -> None:
     """Log queries, each with its number of results, and forget those older than a year."""
     now = time.time()
-    connection.execute(insert(queries), [{"text": text, "total": n, "asked_at": now} for text, n in asked])
+    connection.execute(
+        insert(queries), [{"text": storable(text), "total": n, "asked_at": now} for text, n in asked]
+    )
     connection.execute(delete(queries).where(queries.c.asked_at < now - _KEPT_SECONDS))
 
 

@@ -1,16 +1,20 @@
 """Statements that SQLite and PostgreSQL spell differently."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import Column, ColumnElement, Connection, Executable, Table, bindparam
 from sqlalchemy.dialects import sqlite
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql
 
 T = TypeVar("T")
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def batches(items: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
@@ -22,17 +26,37 @@ def batches(items: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
 
 def insert(connection: Connection, table: Table) -> "sqlite.Insert | postgresql.Insert":
     """An INSERT that takes ON CONFLICT."""
-    if connection.dialect.name == "sqlite":
+    return dialect_insert(connection.dialect.name, table)
+
+
+def dialect_insert(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert":
+    if dialect == "sqlite":
         return sqlite.insert(table)
     from sqlalchemy.dialects import postgresql
 
     return postgresql.insert(table)
 
 
-def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Insert the rows, or overwrite the given columns of those whose primary key exists."""
+@cache
+def _upsert(dialect: str, table: Table, keys: tuple[str, ...], columns: tuple[str, ...]) -> Executable:
+    """Building the statement takes longer than running it, so it is built once."""
+    statement = dialect_insert(dialect, table)
+    keys = keys or tuple(column.name for column in table.primary_key)
+    values = {name: statement.excluded[name] for name in columns if name not in keys}
+    return statement.on_conflict_do_update(index_elements=keys, set_=values)
+
+
+def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]], *keys: str) -> None:
+    """Insert the rows, or overwrite the given columns where the keys (or else the primary key) exist."""
     if rows:
-        statement = insert(connection, table)
-        keys = [column.name for column in table.primary_key]
-        values = {name: statement.excluded[name] for name in rows[0] if name not in keys}
-        connection.execute(statement.on_conflict_do_update(index_elements=keys, set_=values), rows)
+        connection.execute(_upsert(connection.dialect.name, table, keys, tuple(rows[0])), rows)
+
+
+def among(column: Column[Any]) -> ColumnElement[bool]:
+    """`column IN (:values)`, for a statement that is built once."""
+    return column.in_(bindparam("values", expanding=True))
+
+
+def storable(text: str) -> str:
+    """PostgreSQL stores no NUL, and neither database stores half a surrogate pair."""
+    return _UNSTORABLE.sub("", text)

@@ -73,3 +73,10 @@ class Tokens:
             else:
                 found.append(stem(other) if other else BREAK)
         return found
+
+
+def is_dictionary_word(word: str) -> bool:
+    """Whether jieba knows the word, and has not merely guessed that the characters belong together."""
+    import rjieba
+
+    return bool(rjieba.has_word(word))

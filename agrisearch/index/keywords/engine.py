@@ -51,7 +51,7 @@ class Engine(Protocol):
         """The same in every process that shares these generations, and in no other."""
 
     def lock(self, *, wait: bool) -> AbstractContextManager[bool]:
-        """The right to write, which a killed holder gives up. Yields False if it is taken and not waited for."""
+        """The right to write, which a killed holder gives up. Yields False if taken and not waited for."""
 
     def create(self) -> str:
         """Make an empty generation, and name it."""

@@ -1,6 +1,8 @@
 """A stored document as the keyword index holds it."""
 
-from agrisearch.document import Status, StoredDocument
+import re
+
+from agrisearch.document import Document, Status, StoredDocument
 from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.fields import Entry
 from agrisearch.index.keywords.tags import Tagger
@@ -8,6 +10,7 @@ from agrisearch.text.folding import fold
 from agrisearch.text.tokens import BREAK, Tokens
 
 _LONGEST_LABEL = 200
+_LEAD = re.compile(r".{1,60}?(?:[。！？；!?;\n]|\. |$)|.{15,60}?[，,]", re.DOTALL)
 
 
 def site_label(site: str) -> str:
@@ -32,9 +35,16 @@ def _labels(stored: StoredDocument) -> list[str]:
     return labels
 
 
+def _title_and_text(document: Document) -> tuple[str, str]:
+    """Without a title the first sentence stands in, or the document would lose to every titled one."""
+    if document.title.strip() or not (lead := _LEAD.match(document.text)):
+        return document.title, document.text
+    return lead[0], document.text[lead.end() :]
+
+
 def entry(stored: StoredDocument, tagger: Tagger) -> Entry:
     document = stored.document
-    title, text = Tokens(document.title), Tokens(document.text)
+    title, text = map(Tokens, _title_and_text(document))
     in_title, in_text = (tagger.taggings(tagger.matcher.find(tokens)) for tokens in (title, text))
     made: Entry = {fields.ID: stored.id, fields.DATE: document.date.toordinal() if document.date else 0}
     for field, heading, body in (
@@ -43,8 +53,9 @@ def entry(stored: StoredDocument, tagger: Tagger) -> Entry:
         (fields.UNITS, title.units, [BREAK, *text.units] if title.units else text.units),
         (fields.CONCEPTS, *([tag for one in found for tag in one.tags] for found in (in_title, in_text))),
     ):
-        made[fields.IN_TITLE[field]] = " ".join(heading)
-        made[field] = " ".join(heading + body)
+        # Never empty: Lucene and Tantivy average the lengths of empty fields differently.
+        made[fields.IN_TITLE[field]] = " ".join(heading) or BREAK
+        made[field] = " ".join(heading + body) or BREAK
     made[fields.CROP] = sorted({crop for one in (*in_title, *in_text) for crop in one.crops})
     made[fields.PEST] = sorted({pest for one in (*in_title, *in_text) for pest in one.pests})
     made[fields.LABELS] = _labels(stored)

@@ -28,4 +28,4 @@ LABELS = "labels"
 ARCHIVED, REPRINT = "archived", "reprint"
 
 Entry = dict[str, Any]
-"""ID and DATE as integers, SCORED fields as tokens joined by spaces, FACETS and LABELS as lists of strings."""
+"""ID and DATE as integers, SCORED fields as tokens joined by spaces, the others as lists of strings."""

@@ -4,16 +4,16 @@ import secrets
 import shutil
 import threading
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import tantivy
-from filelock import FileLock, Timeout
 
 from agrisearch.errors import SearchIndexError
 from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.fields import Entry
 from agrisearch.index.keywords.tantivy_reader import TantivyReader, reading
+from agrisearch.store.locks import file_lock
 
 _WRITER_BYTES = 200_000_000
 
@@ -40,7 +40,8 @@ def _writing() -> Iterator[None]:
         raise SearchIndexError(
             f"The keyword index cannot be written ({error}); no document is lost."
             " If the disk is full, free some space; then run `agrisearch index`.",
-            f"无法写入关键词索引（{error}），文档本身没有丢失。若磁盘已满请先腾出空间，再运行 agrisearch index。",
+            f"无法写入关键词索引（{error}），文档本身没有丢失。"
+            "若磁盘已满请先腾出空间，再运行 agrisearch index。",
         ) from error
 
 
@@ -72,19 +73,8 @@ class TantivyEngine:
         self._view: tuple[tuple[str, int], tantivy.Index, TantivyReader] | None = None
         self._reopening = threading.Lock()
 
-    @contextmanager
-    def lock(self, *, wait: bool) -> Iterator[bool]:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self._folder / "writer.lock")
-        try:
-            lock.acquire(blocking=wait)
-        except Timeout:
-            yield False
-            return
-        try:
-            yield True
-        finally:
-            lock.release()
+    def lock(self, *, wait: bool) -> AbstractContextManager[bool]:
+        return file_lock(self._folder / "writer.lock", wait=wait)
 
     def create(self) -> str:
         generation = secrets.token_hex(6)

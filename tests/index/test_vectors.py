@@ -1,0 +1,92 @@
+import socket
+
+import numpy as np
+import pytest
+
+from agrisearch import Workspace
+from agrisearch.document import Document
+from agrisearch.errors import ModelError
+from agrisearch.index.vectors import follower, nearest
+from agrisearch.index.vectors.encoder import Encoder, torch_encoder
+from agrisearch.index.vectors.nearest import PassageIndex
+from agrisearch.index.vectors.passages import MOST_PASSAGES, passages
+from tests.support import found
+
+
+@pytest.fixture
+def embedded(workspace, fill, model):
+    workspace.settings.change({"model.names": [model.name]})
+    return fill(
+        money={"title": "农民如何申请贷款", "text": "农户可以向银行申请小额贷款。", "region": "江西"},
+        pigs="仔猪保温|冬季猪舍要注意保温。",
+    )
+
+
+def test_the_export_agrees_with_the_original_model(model):
+    texts = ["稻瘟病的防治方法", "Late blight of potato spreads in cool, wet weather. " * 30, "牛"]
+    cosines = (Encoder(model).passages(texts) * torch_encoder(model, "cpu")(texts)).sum(axis=1)
+    assert cosines.min() > 0.96
+
+
+def test_vectors_find_a_page_with_no_word_in_common_and_obey_filters(embedded):
+    query = "borrowing money from a bank"
+    assert found(embedded, query, mode="ontology") == []
+    assert found(embedded, query) == found(embedded, f"{query} region:江西") == ["money"]
+    assert found(embedded, f"{query} region:湖南") == found(embedded, f"{query} -银行") == []
+
+
+def test_an_edit_replaces_the_vectors_and_unchanged_text_is_not_embedded_again(embedded, fill, monkeypatch):
+    fill(money="果树修剪|冬季修剪果树。")
+    assert found(embedded, "borrowing money from a bank") == []
+    monkeypatch.setattr(Encoder, "passages", None)
+    fill(pigs={"title": "仔猪保温", "text": "冬季猪舍要注意保温。", "date": "2025-01-01"})
+    assert embedded.status()["waiting_for_vectors"] == 0
+
+
+def test_a_large_index_is_clustered_and_reopens_from_its_snapshot(embedded, fill, monkeypatch):
+    for module in (nearest, follower):
+        monkeypatch.setattr(module, "EXACT_UP_TO", 50)
+    monkeypatch.setattr(follower, "_CHANGES_PER_SNAPSHOT", 10)
+    fill(**{f"d{n}": f"第{n}号麦田" for n in range(100)})
+    (snapshot,) = (embedded.folder / "index" / "vectors").iterdir()
+    for _ in ("whole", "cut in half"):
+        with Workspace(embedded.folder) as reopened:
+            assert found(reopened, "农民如何申请贷款", mode="vector")[0] == "money"
+        if snapshot.exists():
+            snapshot.write_bytes(snapshot.read_bytes()[: snapshot.stat().st_size // 2])
+    assert not snapshot.exists()
+
+
+def test_clusters_keep_recall_and_removal_moves_no_id():
+    rng = np.random.default_rng(1)
+    vectors = (
+        rng.normal(size=(200, 64))[rng.integers(200, size=5000)] + rng.normal(size=(5000, 64)) / 2
+    ).astype("f4")
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    index = PassageIndex.empty(64, vectors)
+    index.add(np.arange(5000) * MOST_PASSAGES, vectors)
+    index.remove(range(100))
+    exact = [set(np.argsort(-vectors[100:] @ vector)[:10] + 100) for vector in vectors[:100]]
+    shared = [
+        len(wanted & set(index.search(vector, 10))) for wanted, vector in zip(exact, vectors, strict=False)
+    ]
+    assert len(index) == 4900 and np.mean(shared) > 9
+
+
+def test_with_no_hub_search_goes_on_and_says_how_to_add_a_model(workspace, fill):
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        mirror = f"http://127.0.0.1:{unused.getsockname()[1]}"
+    workspace.settings.change({"model.names": ["example/absent", "no folder"], "model.mirror": mirror})
+    fill(a="马铃薯")
+    assert "agrisearch model" in str(workspace.model_problem)
+    results = workspace.search("土豆")
+    assert results.total == 1 and results.notices
+    with pytest.raises(ModelError):
+        workspace.vectors.change_model("another folder")
+    assert workspace.settings().model.names[0] == "example/absent"
+
+
+def test_passages_cover_the_text_and_repeat_the_title():
+    text = "".join(f"第{n}句话讲的是麦田管理。" for n in range(60))
+    pieces = passages(Document("a", "小麦", text), 128)
+    assert len(pieces) > 3 and "".join(piece.removeprefix("小麦 ") for piece in pieces) == text

@@ -1,0 +1,34 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agrisearch.files.decoding import decode, read_lines
+from agrisearch.text.folding import Offsets, fold
+from agrisearch.text.tokens import Tokens
+
+AWKWARD = st.sampled_from(
+    ["℃", "㎏", "ﬁ", "水", "稻", " ", "\u3000", "\u200b", "é", "⻨", "樹", "…", "\0", "ß"]
+)
+
+
+@settings(max_examples=500, derandomize=True, database=None, deadline=None)
+@given(st.lists(AWKWARD | st.characters(), max_size=30).map("".join))
+def test_folding_keeps_offsets(text):
+    folded, offsets = fold(text), Offsets(text)
+    places = [offsets[index] for index in range(len(folded))]
+    assert places == sorted(places)
+    assert all(character in fold(text[place]) for character, place in zip(folded, places, strict=True))
+    assert fold(folded) == folded
+    assert "".join(Tokens(text).pieces) == folded
+
+
+def test_figures_stay_apart():
+    assert Tokens("①30克 14天 10⁸ 0.5%").units == ["30", "克", "14", "天", "10", "0.5"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
+def test_files_read_alike_in_any_encoding(encoding, tmp_path):
+    text = "噁霉灵防治苗期病害\r\n" + "长" * 50 + "\r\n末行"
+    assert decode(text.encode(encoding)) == text
+    (tmp_path / "f").write_bytes(text.encode(encoding))
+    assert list(read_lines(tmp_path / "f", 20)) == ["噁霉灵防治苗期病害\n", None, "末行"]
