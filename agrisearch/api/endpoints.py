@@ -28,8 +28,7 @@ class NotFoundError(InputError):
     """What was asked for does not exist, or is not for the public."""
 
 
-def public_document(workspace: Workspace, key: str) -> StoredDocument:
-    stored = workspace.document(key)
+def public(stored: StoredDocument | None) -> StoredDocument:
     if stored is None or stored.status not in SEARCHABLE:
         raise NotFoundError(
             "No document has that id; it may have been removed. Search for it again.",
@@ -58,7 +57,7 @@ def suggest(workspace: Workspace, asked: SuggestParameters) -> dict[str, Any]:
 
 def document(workspace: Workspace, asked: DocumentParameters) -> dict[str, Any]:
     """A document's whole text, with the banned and restricted substances that it names."""
-    stored = public_document(workspace, asked.id)
+    stored = public(workspace.document(asked.id))
     found = stored.document
     return {
         "id": found.key,

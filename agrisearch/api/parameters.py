@@ -81,9 +81,12 @@ class ConceptParameters(Parameters):
     q: str = Field(max_length=1000, description="Any name of the concept, or its IRI.")
 
 
-class SavedParameters(DocumentParameters):
+class SavedParameters(Parameters):
     model_config = ConfigDict(extra="ignore")  # Chat apps add their own to a link that is passed on.
 
+    id: str = ""
+    n: int | None = Field(None, ge=0, lt=2**63)
+    """The document's number, for links that must not show an added file's path as its id does."""
     lang: Language = "zh"
     text: bool = False
 

@@ -11,12 +11,13 @@ from urllib.parse import quote, urlencode
 import nh3
 from starlette.responses import HTMLResponse, Response
 
-from agrisearch.api.endpoints import public_document, warnings_on
+from agrisearch.api.endpoints import public, warnings_on
 from agrisearch.api.parameters import SavedParameters
 from agrisearch.document import Document, Original, Status, StoredDocument
 from agrisearch.errors import AgrisearchError, Language, localise
 from agrisearch.files.decoding import decode
 from agrisearch.ranker.results import LegalWarning
+from agrisearch.store import documents
 from agrisearch.workspace import Workspace
 
 _HEADERS = {
@@ -88,7 +89,7 @@ def _banner(
     if url := _web_address(document):
         parts.append(f'<a href="{escape(url)}">{localise("Original page", "查看原文", language)}</a>')
     if not as_text:
-        link = escape("?" + urlencode({"id": document.key, "lang": language, "text": 1}))
+        link = escape("?" + urlencode({"n": stored.id, "lang": language, "text": 1}))
         parts.append(f'<a href="{link}">{localise("Whole text only", "只看全文", language)}</a>')
     caution = localise(
         "No notice does not mean that a pesticide is legal: follow its current label.",
@@ -125,8 +126,15 @@ def _download(document: Document, original: Original) -> Response:
     )
 
 
+def _find(workspace: Workspace, asked: SavedParameters) -> StoredDocument | None:
+    if asked.n is None:
+        return workspace.document(asked.id)
+    with workspace.store.read() as connection:
+        return documents.by_ids(connection, [asked.n]).get(asked.n)
+
+
 def copy(workspace: Workspace, asked: SavedParameters) -> Response:
-    stored = public_document(workspace, asked.id)
+    stored = public(_find(workspace, asked))
     document, original = stored.document, None if asked.text else workspace.original(stored)
     if original and document.file_type in _DOWNLOADS:
         return _download(document, original)

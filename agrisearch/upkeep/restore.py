@@ -49,15 +49,17 @@ def _belongs(name: str) -> bool:
 
 def _unpack(path: Path, staged: Path, progress: Progress) -> None:
     with zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
+        if any(member.header_offset < 0 for member in members):  # Its beginning is missing.
+            raise _damaged(path)
         with archive.open(MANIFEST) as manifest:
             if json.loads(manifest.read(_LONGEST_MANIFEST))["format"] > FORMAT:
                 raise InputError(
                     f"{path} was made by a newer release, so nothing was changed. Upgrade agrisearch.",
                     f"{path} 由更新的版本生成，未做任何改动。请升级 agrisearch。",
                 )
-        members = archive.infolist()
         whole = FILE_NAME in archive.namelist() and archive.getinfo(STORE_FILE).file_size
-        if not whole or not all(_belongs(one.filename) and one.header_offset >= 0 for one in members):
+        if not whole or not all(_belongs(one.filename) for one in members):
             raise _damaged(path)
         if (size := sum(member.file_size for member in members)) > shutil.disk_usage(staged).free:
             raise InputError(

@@ -1,0 +1,58 @@
+import datetime
+import shutil
+
+import pytest
+
+from agrisearch import Workspace
+from agrisearch.document import Document, Original, Status
+from agrisearch.store import documents, edits
+from agrisearch.store.edits import Arrival
+from tests.server.running import running
+
+PAGE = """<html><head><title>蚜虫</title><meta http-equiv="refresh" content="0;url=/away">
+<base href="/elsewhere/"><link rel="stylesheet" href="/a.css"><style>#banner{display:none}</style></head>
+<body onload="run()"><script>run()</script><h1 id="banner" style="position:fixed">棉花蚜虫防治</h1>
+<p>过去常用甲胺磷，病斑&lt;5毫米，含量10<sup>8</sup>。噁霉灵</p><img src="/a.png" onerror="run()">
+<iframe src="/frame"></iframe><form action="/send"><input name="a"></form><a href="javascript:run()">坏</a>
+<a href="next.html" ping="/ping">下一篇</a><table><tr><td rowspan="2">30</td><td>14</td></tr></table>"""
+
+
+def _arrivals():
+    day = datetime.date
+    yield Arrival(
+        Document("potato", "马铃薯播种", "马铃薯播种前要切块。", "http://a.example/1", day(2023, 3, 1)), None
+    )
+    for number in range(1, 6):
+        text = f"稻瘟病第{number}期情报：{'叶瘟穗瘟节瘟苗瘟粒瘟'[number:]}发生{number * 7}亩。"
+        url, date = f"http://{'ab'[number % 2]}.example/rice{number}", day(2019 + number, 6, 1)
+        yield Arrival(Document(f"rice{number}", f"稻瘟病情报{number}", text, url, date), None)
+    page = Document(
+        "page", "棉花蚜虫防治", "过去常用甲胺磷。第二页的话。", "http://a.example/n/1.html", file_type="html"
+    )
+    yield Arrival(page, Original(PAGE.encode("gbk"), "text/html; charset=iso-8859-1"))
+    paper = Document("paper", '补贴"方案\r\nX: y', "农机补贴", file_type="pdf")
+    yield Arrival(paper, Original(b"%PDF-1.4 <script>", "text/html"))
+    yield Arrival(
+        Document("plain", "<b>题</b>", "每亩20~30克 <script>run()</script>", "javascript:run()"), None
+    )
+    for status in (Status.REJECTED, Status.BLOCKED, Status.ARCHIVED):
+        yield Arrival(Document(status.value, "荔枝", f"荔枝保花保果 {status.value}"), None)
+
+
+@pytest.fixture(scope="session")
+def served(template, tmp_path_factory):
+    with Workspace(
+        shutil.copytree(template.folder, tmp_path_factory.mktemp("served") / "农业 数据")
+    ) as opened:
+        with opened.store.write() as connection:
+            edits.put(connection, list(_arrivals()))
+            for status in (Status.REJECTED, Status.BLOCKED, Status.ARCHIVED):
+                edits.set_status(connection, documents.ids_of(connection, [status.value]), status)
+        opened.index()
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def server(served):
+    with running(served.folder) as started:
+        yield started
