@@ -43,7 +43,9 @@ def _operation(endpoint: Endpoint, parameters: dict[str, Any]) -> dict[str, Any]
 
 @cache
 def description() -> dict[str, Any]:
-    models = [Error, *(model for endpoint in ENDPOINTS for model in (endpoint.parameters, endpoint.shape))]
+    models: list[type[BaseModel]] = [Error]
+    for endpoint in ENDPOINTS:
+        models += endpoint.parameters, endpoint.shape
     _, whole = models_json_schema([(model, "validation") for model in models], ref_template=_REFERENCE)
     schemas = whole["$defs"]
     return {

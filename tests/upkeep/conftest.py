@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import write_jsonl
 
-PAGE = "<title>小麦赤霉病防控</title><h1>小麦赤霉病防控</h1><p>小麦扬花期遇雨，要抢晴施药预防赤霉病，噁霉灵不适用。</p>"
+PAGE = "<title>小麦赤霉病防控</title><h1>小麦赤霉病防控</h1><p>小麦扬花期遇雨，要防赤霉病，不用噁霉灵。</p>"
 ROWS = [
     {"_id": "potato", "title": "马铃薯", "text": "马铃薯播种\u2028前要切块。\n10⁸", "date": "2024-03-01"},
     {"_id": "rice", "title": "稻瘟病", "text": "稻瘟病的防治。", "url": "http://a.example/水稻?a=1"},
