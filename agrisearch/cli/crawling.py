@@ -30,7 +30,7 @@ def crawl(
     invocation: Invocation,
     urls: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[URL]...", help="Where to start. With none, the ontology picks the seeds."),
+        typer.Argument(metavar="URL", help="Where to start. With none, the ontology picks the seeds."),
     ] = None,
     topic: Annotated[
         str | None, typer.Option(metavar="NAME", help="A concept, such as 水稻, that steers the crawl.")

@@ -72,8 +72,10 @@ def visited(connection: Connection) -> list[Site]:
 
 def waiting(connection: Connection, names: Iterable[str]) -> list[tuple[Site, float]]:
     """Those with a queued page, each with its highest priority."""
-    rows = (row for batch in batches(names) for row in connection.execute(_WAITING, {"names": batch}))
-    return [(Site(*list(row)[:-1]), row.best) for row in rows if row.best is not None]
+    rows = (
+        row._asdict() for batch in batches(names) for row in connection.execute(_WAITING, {"names": batch})
+    )
+    return [(Site(**row), best) for row in rows if (best := row.pop("best")) is not None]
 
 
 def lease(connection: Connection, name: str, run: int, now: float) -> Site | None:
