@@ -39,7 +39,7 @@ class SiteLink(NamedTuple):
 _NAMED = sites.c.name.in_(bindparam("names", expanding=True))
 _NAMES = select(sites.c.name).where(_NAMED)
 _TOP_PRIORITY = select(func.max(frontier.c.priority)).where(frontier.c.site == sites.c.name).scalar_subquery()
-_WAITING = select(sites, _TOP_PRIORITY.label("best")).where(_NAMED)
+_WAITING = select(sites, _TOP_PRIORITY).where(_NAMED)
 _LEASE = (
     update(sites)
     .where(
@@ -72,15 +72,13 @@ def visited(connection: Connection) -> list[Site]:
 
 def waiting(connection: Connection, names: Iterable[str]) -> list[tuple[Site, float]]:
     """Those with a queued page, each with its highest priority."""
-    rows = (
-        row._asdict() for batch in batches(names) for row in connection.execute(_WAITING, {"names": batch})
-    )
-    return [(Site(**row), best) for row in rows if (best := row.pop("best")) is not None]
+    rows = (row for batch in batches(names) for row in connection.execute(_WAITING, {"names": batch}))
+    return [(Site(*values), best) for *values, best in rows if best is not None]
 
 
 def lease(connection: Connection, name: str, run: int, now: float) -> Site | None:
     row = connection.execute(_LEASE, {"site": name, "run": run, "now": now}).first()
-    return Site(*row) if row else None
+    return Site(**row._asdict()) if row else None
 
 
 def release(connection: Connection, site: Site) -> bool:
