@@ -1,0 +1,95 @@
+"""The pages without a browser. tests/browser has the journeys through them."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+from streamlit.testing.v1 import AppTest
+
+from agrisearch import serving, ui
+from agrisearch.errors import StoreError
+from agrisearch.ui.console.jobs import Job
+from agrisearch.ui.console.uploads import Upload, add_uploads
+from agrisearch.ui.rendering import marked
+from tests.support import write_jsonl
+
+
+@pytest.fixture
+def served(workspace, tmp_path):
+    urls = (
+        "http://a.example/1",
+        "javascript:alert(1)",
+        "file:///c:/a.txt",
+        "//b.example/",
+        " data:text/html,a",
+    )
+    rows = [
+        {"_id": f"d{n}", "title": f"水稻{n}", "text": f"水稻{n}号品种", "url": url}
+        for n, url in enumerate(urls)
+    ]
+    workspace.add(write_jsonl(tmp_path / "rows.jsonl", rows))
+    serving.share(workspace)
+    yield workspace
+    serving.stop_sharing()
+
+
+def page(**parameters):
+    app = AppTest.from_file(str(Path(ui.__file__).with_name("app.py")), default_timeout=120)
+    app.query_params.update(parameters)
+    app.run()
+    assert not app.exception
+    return LexborHTMLParser("".join(element.proto.body for element in app.main.get("html")))
+
+
+def test_only_web_addresses_become_links(served):
+    targets = [link.attributes["href"] for link in page(q="水稻").css(".hit h3 a")]
+    assert len(targets) == 5
+    assert [target for target in targets if urlsplit(target).path != "./saved"] == ["http://a.example/1"]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "shown"),
+    [
+        ({"q": "水稻", "page": "99999999"}, "这一页没有结果"),
+        ({"q": "水稻", "page": "-1", "sort": "x", "without": "<b>", "lang": "fr"}, "找到 5 条结果"),
+        ({"q": "水稻", "year": "1900"}, "去掉筛选条件"),
+        ({"q": "水稻", "concept": "无此概念"}, "本体中没有"),
+        ({"q": "？？"}, "没有找到"),
+        ({"browse": "无此概念", "similar": "²"}, "按类别浏览"),
+        ({"similar": "999"}, "不在收录范围内"),
+    ],
+)
+def test_any_url_gives_a_helpful_page(served, parameters, shown):
+    assert shown in page(**parameters).body.text()
+
+
+def test_a_blocked_page_has_no_similar_pages(served):
+    served.block("d0")
+    assert "水稻0" not in page(similar=str(served.document("d0").id)).body.text()
+
+
+def test_a_visitor_is_not_told_what_broke(served, monkeypatch):
+    def fail(*_, **__):
+        raise StoreError(f"{served.folder} is damaged.", f"{served.folder} 已损坏。")
+
+    monkeypatch.setattr(served, "search", fail)
+    shown = page(q="水稻")
+    assert "暂时无法使用" in shown.css_first(".notice.error").text()
+    assert served.folder.name not in shown.html
+
+
+def test_marks_may_overlap_and_never_unescape():
+    assert marked("<稻瘟病>&", [(1, 3), (2, 4)]) == "&lt;<mark>稻瘟</mark><mark>病</mark>&gt;&amp;"
+
+
+def test_an_upload_replaces_its_namesake_only_when_asked(workspace):
+    def add(text, overwrite):
+        job = Job()
+        add_uploads(workspace, [Upload("通知.txt", text.encode())], overwrite, job)
+        return workspace.document("upload/通知.txt").document.text, len(job.remarks)
+
+    assert add("每亩30克。", overwrite=False) == ("每亩30克。", 0)
+    assert add("每亩30克。", overwrite=False) == ("每亩30克。", 0)
+    assert add("每亩20克。", overwrite=False) == ("每亩30克。", 1)
+    assert add("每亩20克。", overwrite=True) == ("每亩20克。", 0)
