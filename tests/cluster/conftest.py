@@ -25,7 +25,7 @@ def running():
 
 @pytest.fixture(scope="session")
 def client(running):
-    return OpenSearch(running.opensearch_urls, timeout=60)
+    return OpenSearch(running.opensearch_urls, timeout=60, retry_on_status=())
 
 
 @pytest.fixture

@@ -26,6 +26,7 @@ from opensearchpy import OpenSearch, TransportError
 from sqlalchemy import make_url
 
 OPENSEARCH_VERSION = "2.19.1"
+_POSTGRES_VARIABLE = "AGRISEARCH_TEST_POSTGRES_URL"
 _START_SECONDS = 300
 # Starts in half the time and then runs more slowly, so it is not for timing anything.
 _QUICK_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-AlwaysPreTouch")
@@ -193,7 +194,8 @@ class Servers:
         """The URL of an empty database, which is dropped at the end."""
         name = f"agrisearch_test_{secrets.token_hex(4)}"
         self._administer(f"CREATE DATABASE {name}")
-        self.cleanup.callback(self._administer, f"DROP DATABASE {name} WITH (FORCE)")
+        if os.environ.get(_POSTGRES_VARIABLE):  # Our own server goes as a whole.
+            self.cleanup.callback(self._administer, f"DROP DATABASE {name} WITH (FORCE)")
         return make_url(self.postgres_url).set(database=name).render_as_string(hide_password=False)
 
     def await_nodes(self):
@@ -206,7 +208,7 @@ class Servers:
 @contextmanager
 def servers(nodes=2, heap="384m", *, postgres=True, quick=False):
     """With `quick`, they start sooner and skip fsync, which suits tests and spoils timings."""
-    postgres_url = os.environ.get("AGRISEARCH_TEST_POSTGRES_URL", "")
+    postgres_url = os.environ.get(_POSTGRES_VARIABLE, "")
     urls = list(filter(None, os.environ.get("AGRISEARCH_TEST_OPENSEARCH_URL", "").split(",")))
     with tempfile.TemporaryDirectory(prefix="agrisearch-") as name, ExitStack() as stack:
         folder, started = Path(name), []

@@ -121,7 +121,9 @@ def test_tls_is_verified_and_the_password_is_never_shown(
     authority.cert_pem.write_to_path(tmp_path / "证书.pem")
     proxy, token = new_proxy(tls), base64.b64encode(f"farm:{password}".encode()).decode()
     proxy.answer = lambda call: (
-        proxy.forward(call) if call.headers["Authorization"] == f"Basic {token}" else (401, "Unauthorized")
+        proxy.forward(call)
+        if call.headers["Authorization"] == f"Basic {token}"
+        else (401, refusal(401, "security_exception"))
     )
     monkeypatch.setenv("AGRISEARCH_OPENSEARCH_PASSWORD", password)
     settings = on_opensearch | {"opensearch.url": proxy.url, "opensearch.user": "farm"}

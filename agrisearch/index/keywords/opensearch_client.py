@@ -1,5 +1,6 @@
 """Reaching OpenSearch: verified TLS, failing over between nodes, retrying, and saying what went wrong."""
 
+import logging
 import ssl
 import time
 from collections.abc import Callable, Iterator
@@ -19,6 +20,9 @@ _CONNECTIONS_PER_NODE = 32
 _PAUSES = (0.1, 0.3, 1.0, 2.0)
 _PASSING = (429, 500, 503)
 """Overload, and shards that are failing over to their replicas."""
+
+# A lost node is worth the driver's one line in a server's log, and not its traceback.
+logging.getLogger("opensearch").addFilter(lambda record: not record.exc_info)
 
 
 def _tls(ca_file: Path | None) -> ssl.SSLContext:
