@@ -13,6 +13,7 @@ from agrisearch.ui.console.widgets import (
     example,
     figures,
     heading,
+    hours_input,
     listed,
     problems,
     table,
@@ -143,9 +144,10 @@ def schedule(workspace: Workspace) -> None:
             "schedule": st.toggle(t("Repeat crawls", "定时抓取"), settings.schedule)
         }
         hours, delay, province = st.columns(3)
-        changes["schedule_hours"] = hours.number_input(
-            t("Hours between crawls", "每隔几小时"), value=settings.schedule_hours, step=1.0, format="%g"
-        )
+        with hours:
+            changes["schedule_hours"] = hours_input(
+                t("Hours between crawls", "每隔几小时"), settings.schedule_hours
+            )
         changes["delay"] = delay.number_input(
             t("Seconds between requests to a site", "同一网站的请求间隔（秒）"),
             0.0,

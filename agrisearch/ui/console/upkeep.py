@@ -7,7 +7,7 @@ import streamlit as st
 from agrisearch.settings import Settings
 from agrisearch.ui.console import jobs
 from agrisearch.ui.console.gate import repeat
-from agrisearch.ui.console.widgets import attempt, done, figures, heading, problems, table
+from agrisearch.ui.console.widgets import attempt, done, figures, heading, hours_input, problems, table
 from agrisearch.ui.language import t
 from agrisearch.ui.rendering import when
 from agrisearch.upkeep.schedule import back_up_now, scheduled_backups
@@ -99,14 +99,11 @@ def backups(workspace: Workspace) -> None:
     with st.form("backups"):
         on = st.toggle(t("Back up on a schedule", "定时备份"), settings.schedule)
         first, second, third = st.columns([1, 1, 2])
+        with first:
+            hours = hours_input(t("Hours between backups", "每隔几小时"), settings.schedule_hours)
         changes = {
             "backup.schedule": on,
-            "backup.schedule_hours": first.number_input(
-                t("Hours between backups", "每隔几小时"),
-                value=float(settings.schedule_hours),
-                step=1.0,
-                format="%g",
-            ),
+            "backup.schedule_hours": hours,
             "backup.keep": second.number_input(t("Backups to keep", "保留几份"), 1, value=settings.keep),
             "backup.folder": third.text_input(
                 t("Folder on the server", "服务器上的文件夹"), settings.folder

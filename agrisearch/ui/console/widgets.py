@@ -67,5 +67,9 @@ def example(text: str) -> str:
     return t(f"such as {text}", f"例如：{text}")
 
 
+def hours_input(label: str, present: float) -> float:
+    return st.number_input(label, min(1.0, present), value=float(present), step=1.0, format="%g")
+
+
 def listed(text: str) -> list[str]:
     return [item for item in map(str.strip, re.split("[,，、;；\n]", text)) if item]

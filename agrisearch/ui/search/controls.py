@@ -35,7 +35,7 @@ def _label(name: str, value: str, ontology: Ontology) -> str:
         return name_of(concept)
     if name == "file_type":
         return t(*_FILE_TYPES[value]) if value in _FILE_TYPES else value.upper()
-    return value
+    return value.removeprefix("word:") if name == "concept" else value  # A translated character.
 
 
 def facets(search: Search, results: Results, ontology: Ontology) -> dict[str, list[Choice]]:
