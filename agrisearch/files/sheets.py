@@ -33,7 +33,10 @@ def read_grids(path: Path) -> Iterator[list[list[str]]]:
 
         try:
             book = python_calamine.load_workbook(io.BytesIO(read_bytes(path)))
-            sheets = [book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names]
+            sheets = [
+                book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+                for name in book.sheet_names
+            ]
         except python_calamine.CalamineError as error:
             raise InputError(
                 f"{path} is not a readable workbook ({error}). Save it again as XLSX or CSV.",

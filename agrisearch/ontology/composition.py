@@ -33,7 +33,7 @@ class Composer:
         return [iri for iri in self._ontology.senses.get(text, ()) if iri in candidates]
 
     def _parts(self, iri: str) -> tuple[str, ...]:
-        """The host that begins the concept's standard name, and the kind that ends it.
+        """The host that begins the concept's standard name, and the kinds that end it.
 
         Only what the ontology bears out: 草地贪夜蛾 is a 夜蛾, but 草地 is not its host.
         """
@@ -44,8 +44,8 @@ class Composer:
         hosts, kinds = concept.targets(Relation.AFFECTS), list(self._ontology.ancestors(iri))
         cuts = range(1, len(label))
         host = next(filter(None, (self._named_by(label[:cut], hosts) for cut in reversed(cuts))), [])
-        kind = next(filter(None, (self._named_by(label[cut:], kinds) for cut in cuts)), [])
-        return (*host[:1], *kind[:1])
+        endings = (kind for cut in cuts for kind in self._named_by(label[cut:], kinds)[:1])
+        return tuple(dict.fromkeys((*host[:1], *endings)))
 
     @cached_property
     def _wholes(self) -> dict[tuple[str, str], list[str]]:

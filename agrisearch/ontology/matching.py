@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import ahocorasick
+from ahocorasick_rs import AhoCorasick
 
 from agrisearch.ontology.composition import Composer
 from agrisearch.ontology.model import Ontology
@@ -13,7 +13,9 @@ from agrisearch.ontology.names import LATIN_WORD, singular
 from agrisearch.text.folding import HAN
 from agrisearch.text.tokens import Tokens
 
-_LATIN_RUN = re.compile(r"(?<![a-z0-9])[0-9]*[a-z][a-z0-9]*(?:(?:[ '-]+|\. ?)[a-z0-9]+)*")
+_LATIN_RUN = re.compile(r"(?<![a-z0-9])(?:[0-9][,-]){0,4}[0-9]*[a-z][a-z0-9]*(?:(?:[ '-]+|\. ?)[a-z0-9]+)*")
+_ALPHANUMERIC_PAIR = re.compile("[a-z0-9]{2}")
+_TWO_LETTERS = re.compile("[a-z][a-z]")
 _LONGEST_LATIN_NAME = 7
 # 1605 is a pesticide beside these words, and a year or a price elsewhere.
 _AFTER_NUMBER_NAME = re.compile(
@@ -37,20 +39,13 @@ class Mention(NamedTuple):
     """The IRIs that the name may mean."""
 
 
-def _is_alphanumeric(character: str) -> bool:
-    return character.isascii() and character.isalnum()
-
-
 class Matcher:
     def __init__(self, ontology: Ontology) -> None:
         self._senses = ontology.senses
         self._imported = {key for key, iris in self._senses.items() if ontology.concepts[iris[0]].imported}
         self.composer = Composer(ontology)
-        self._automaton = ahocorasick.Automaton(ahocorasick.STORE_LENGTH)
-        for key in self._senses:
-            if not key.isascii() or key.isdigit():
-                self._automaton.add_word(key)
-        self._automaton.make_automaton()
+        self._keys = [key for key in self._senses if not key.isascii() or key.isdigit()]
+        self._automaton = AhoCorasick(self._keys, store_patterns=False)
 
     def find(self, tokens: Tokens) -> list[Mention]:
         """The mentions in order. The longer name wins: 蜗牛 hides 牛, and 乙酰甲胺磷 hides 甲胺磷.
@@ -100,30 +95,21 @@ class Matcher:
             joined.append(mention)
         return joined
 
-    def _chinese_names(self, tokens: Tokens) -> Iterator[_Span]:
-        if not len(self._automaton):
-            return
-        text = tokens.folded
-        for last, length in self._automaton.iter(text):
-            end = last + 1
-            start = end - length
-            key = text[start:end]
-            if key[0] < "\x80" and start and _is_alphanumeric(text[start - 1]):
-                continue
-            if key[-1] < "\x80" and _is_alphanumeric(text[end : end + 1]):
-                continue
-            if key.isascii() and not _is_number_name(text, start, end):
-                continue
-            if length == 2 and not self._fits_the_words(tokens, start, end):
-                continue
-            yield -length, start, key
-
-    def _fits_the_words(self, tokens: Tokens, start: int, end: int) -> bool:
-        """快乐果园 holds no 乐果, and 农田安全 no 田安."""
-        return start in tokens.boundaries or end in tokens.boundaries
+    def _chinese_names(self, tokens: Tokens) -> list[_Span]:
+        text, spans = tokens.folded, []
+        for index, start, end in self._automaton.find_matches_as_indexes(text, overlapping=True):
+            if end - start < 3:
+                # 快乐果园 holds no 乐果, and 农田安全 no 田安.
+                boundaries = tokens.boundaries
+                if start not in boundaries and (end - start == 1 or end not in boundaries):
+                    continue
+            key = self._keys[index]
+            if (key[0] > "z" and key[-1] > "z") or _is_whole(text, start, end):
+                spans.append((start - end, start, key))
+        return spans
 
     def _latin_names(self, text: str) -> Iterator[_Span]:
-        for run in _LATIN_RUN.finditer(text):
+        for run in _LATIN_RUN.finditer(text) if _TWO_LETTERS.search(text) else ():
             words = list(LATIN_WORD.finditer(text, *run.span()))
             for first, opening in enumerate(words):
                 key = ""
@@ -134,12 +120,17 @@ class Matcher:
 
     def _stands_alone(self, tokens: Tokens, mention: Mention) -> bool:
         """A one-character name counts as a whole word, or as the host in a name such as 桃褐腐病."""
-        if mention.start not in tokens.boundaries:
-            return False
         return mention.end in tokens.boundaries or (
             self.composer.is_host(mention.senses[0])
             and bool(_REST_OF_A_PEST.match(tokens.folded, mention.end))
         )
+
+
+def _is_whole(text: str, start: int, end: int) -> bool:
+    """For a name that begins or ends with a letter or a digit."""
+    if any(_ALPHANUMERIC_PAIR.match(text, edge - 1) for edge in (start, end) if edge):
+        return False
+    return not text[start:end].isascii() or _is_number_name(text, start, end)
 
 
 def _is_number_name(text: str, start: int, end: int) -> bool:

@@ -40,12 +40,13 @@ def admission(reading: Reading, vocabulary: Vocabulary, near: list[int], reader:
     """
     terms = reading.terms
     options: list[Clause] = [*_present(fields.WORDS, terms.telling_words, vocabulary)]
-    options += (
-        vocabulary.tagged(one)
-        for group in reading.groups
-        for one in group.expansions
-        if vocabulary.may_occur(one)
-    )
+    found = [one for group in reading.groups for one in group.expansions if vocabulary.may_occur(one)]
+    wholes = [one for one in found if one.reason != "part"]
+    options += map(vocabulary.tagged, wholes)
+    for text in dict.fromkeys(one.text for one in found):
+        # A page on rice is no result for "rice blast", unless it names a blast too or no page has that name.
+        parts = [vocabulary.tagged(one) for one in found if one.text == text and one.reason == "part"]
+        options.append(Sum(parts, 2 if T["parts"] and any(one.text == text for one in wholes) else 1))
     if terms.bigrams:
         options.append(_half(fields.BIGRAMS, terms.bigrams, vocabulary))
     elif not terms.telling_words:

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from agrisearch.errors import InputError
 from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.clauses import Between, Clause, OneOf, Sum, Term, Where
+from agrisearch.index.keywords.drift import Drift
 from agrisearch.index.keywords.entries import field_label, site_label
 from agrisearch.index.keywords.phrases import phrase
 from agrisearch.index.keywords.tags import tag
@@ -13,20 +14,20 @@ from agrisearch.ontology.model import Ontology
 from agrisearch.ranker.language import Query
 from agrisearch.ranker.request import Filters
 
-
-def _under(iris: list[str], ontology: Ontology) -> Clause:
-    below = {other for iri in iris for other in (iri, *ontology.descendants(iri))}
-    return OneOf(fields.CONCEPTS, sorted(map(tag, below)))
+_MOST_EDITED = 30
 
 
-def _concept(name: str, ontology: Ontology) -> Clause:
+def _concept(name: str, ontology: Ontology, drift: Drift) -> Clause:
     iris = [name] if name in ontology.concepts else [concept.iri for concept in ontology.named(name)]
     if not iris:
         raise InputError(
             f"The ontology has no concept named {name}. Search for it as a plain word instead.",
             f"本体中没有“{name}”这个概念。请把它作为普通词语搜索。",
         )
-    return _under(iris, ontology)
+    below = dict.fromkeys(other for iri in iris for other in (iri, *ontology.descendants(iri)))
+    edited = [iri for iri in below if iri in drift][:_MOST_EDITED]
+    settled = OneOf(fields.CONCEPTS, [tag(iri) for iri in below if iri not in edited])
+    return Sum([settled, *(drift.tagged(iri, ontology.concepts[iri].names) for iri in edited)])
 
 
 def _host(site: str) -> str:
@@ -36,8 +37,8 @@ def _host(site: str) -> str:
         return site
 
 
-def _required(filters: Filters, ontology: Ontology) -> list[Clause]:
-    clauses = [_concept(name, ontology) for name in filters.concepts]
+def _required(filters: Filters, ontology: Ontology, drift: Drift) -> list[Clause]:
+    clauses = [_concept(name, ontology, drift) for name in filters.concepts]
     for field, values in (
         (fields.SUBTOPIC, filters.subtopics),
         (fields.LABELS, [site_label(_host(site).strip(".")) for site in filters.sites]),
@@ -56,15 +57,15 @@ def _required(filters: Filters, ontology: Ontology) -> list[Clause]:
     return clauses
 
 
-def constraints(query: Query, ontology: Ontology, *, other_names: bool) -> Where:
+def constraints(query: Query, ontology: Ontology, drift: Drift, *, other_names: bool) -> Where:
     """With `other_names`, -土豆 also excludes 马铃薯."""
-    required = _required(query.filters, ontology)
+    required = _required(query.filters, ontology, drift)
     required += (clause for text in query.phrases if (clause := phrase(text)) != Sum([]))
     excluded = [phrase(text) for text in query.excluded]
-    excluded += (Where(_required(filters, ontology)) for filters in query.excluded_filters)
+    excluded += (Where(_required(filters, ontology, drift)) for filters in query.excluded_filters)
     for text in query.excluded if other_names else ():
         if len(concepts := ontology.named(text)) == 1:
-            excluded.append(Term(fields.CONCEPTS, tag(concepts[0].iri)))
+            excluded.append(drift.tagged(concepts[0].iri, concepts[0].names))
     if not query.filters.archived:
         excluded.append(Term(fields.LABELS, fields.ARCHIVED))
     return Where(required, excluded)

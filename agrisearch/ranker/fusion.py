@@ -10,7 +10,7 @@ from agrisearch.ranker.tune import T
 if TYPE_CHECKING:
     from agrisearch.index.vectors.semantic import Space
 
-_PASSAGES, _PASSAGES_UNDER_FILTERS = 300, 2000
+PASSAGES, _PASSAGES_UNDER_FILTERS = 300, 2000
 _MOST_ADMITTED = 100
 
 # A model's share of the score. MiniLM's is measured; bge's follows from its published C-MTEB score.
@@ -35,7 +35,7 @@ class Neighbours:
 
 def neighbours(space: "Space", reading: Reading, multiplier: float) -> Neighbours:
     text, filtered = reading.tokens.folded, bool(reading.constraints.required)
-    depth = _PASSAGES_UNDER_FILTERS if filtered else _PASSAGES
+    depth = _PASSAGES_UNDER_FILTERS if filtered else PASSAGES
     cosines = space.follower.nearest(space.encoder.query(text), depth)
     if not cosines:
         return Neighbours()

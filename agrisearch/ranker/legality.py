@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-import ahocorasick
+from ahocorasick_rs import AhoCorasick
 
 from agrisearch.ontology.matching import matcher_for
 from agrisearch.ontology.model import Ontology
@@ -13,27 +13,26 @@ from agrisearch.text.tokens import Tokens
 _CONTEXT = 40
 
 
+def _cue(name: str) -> str:
+    """The matcher forgives spaces and hyphens in a Latin name, so its longest word is looked for."""
+    return max(name.replace("-", " ").split(), key=len, default="") if name.isascii() else name
+
+
 class Lookout:
     """Scans for the few listed names, and runs the full matcher only around each that it sees."""
 
     def __init__(self, ontology: Ontology) -> None:
         self._concepts, self._matcher = ontology.concepts, matcher_for(ontology)
-        self._automaton = ahocorasick.Automaton(ahocorasick.STORE_LENGTH)
-        for concept in ontology.concepts.values():
-            for name in (*concept.names, *concept.shared_names) if concept.legal else ():
-                folded = fold(name)
-                # The matcher forgives spaces and hyphens in a Latin name, so look for its longest word.
-                cue = (
-                    max(folded.replace("-", " ").split(), key=len, default="") if folded.isascii() else folded
-                )
-                self._automaton.add_word(cue)
-        self._automaton.make_automaton()
+        listed = (concept for concept in ontology.concepts.values() if concept.legal)
+        names = {fold(name) for concept in listed for name in (*concept.names, *concept.shared_names)}
+        self._automaton = AhoCorasick(filter(None, map(_cue, names)))
 
     def warnings(self, text: str, folded: str) -> list[LegalWarning]:
         """Banned ones first."""
         found: dict[str, LegalWarning] = {}
         read_to = 0
-        for last, _ in self._automaton.iter(folded) if len(self._automaton) else ():
+        for *_, end in self._automaton.find_matches_as_indexes(folded, overlapping=True):
+            last = end - 1
             if last < read_to:
                 continue
             start, read_to = max(0, last - 2 * _CONTEXT), last + _CONTEXT

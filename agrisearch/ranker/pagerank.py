@@ -50,8 +50,8 @@ def update_ranks(store: Store, *, rebuild: bool = False) -> None:
         by_id = {id: by_key[key] for key, id in ranks.ids_by_key(connection).items() if key in by_key}
     median = float(np.median(list(by_id.values()))) if by_id else 1.0
     with store.write() as connection:
+        state.put(connection, _CURSOR, head)  # First, as its row lock makes two processes take turns.
         ranks.replace(connection, {id: rank / median for id, rank in by_id.items()})
-        state.put(connection, _CURSOR, head)
 
 
 def authority(rank: float = 1.0) -> float:

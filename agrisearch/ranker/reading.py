@@ -1,10 +1,11 @@
 """What a query is understood to mean."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agrisearch.index.keywords.clauses import Where
+from agrisearch.index.keywords.follower import View
 from agrisearch.ontology.matching import Mention, matcher_for
 from agrisearch.ontology.model import Ontology
 from agrisearch.ranker.expansion import Expander, Group
@@ -42,12 +43,12 @@ class Reading:
         return len(self.terms.words) == 1 or any(mention[:2] == whole for mention in self.mentions)
 
 
-def _respelt(tokens: Tokens, ontology: Ontology, unknown: Callable[[str], bool]) -> Tokens:
+def _respelt(tokens: Tokens, ontology: Ontology, view: View) -> Tokens:
     """So that "powdery milde" still names 白粉病. A word that some document has is left alone."""
 
     def respell(word: re.Match[str]) -> str:
         better = lexicon_for(ontology).respell(word[0])
-        return better if better and unknown(word[0]) else word[0]
+        return better if better and view.lacks(word[0]) else word[0]
 
     text = _ENGLISH_WORD.sub(respell, tokens.folded)
     return tokens if text == tokens.folded else Tokens(text)
@@ -76,17 +77,16 @@ def read(
     ontology: Ontology,
     stop_words: frozenset[str],
     weights: Weights,
-    unknown: Callable[[str], bool],
+    view: View,
 ) -> Reading:
-    """`unknown` tells whether no document has a text."""
     tokens, matcher = query_tokens(query.text), matcher_for(ontology)
     mentions = matcher.find(tokens)
     expanding = request.mode in (Mode.ONTOLOGY, Mode.HYBRID)
     terms = terms_of(tokens, stop_words, mentions if expanding else ())
-    limits = constraints(query, ontology, other_names=expanding)
+    limits = constraints(query, ontology, view.drift, other_names=expanding)
     if not expanding:
         return Reading(query, tokens, mentions, terms, limits)
-    respelt = _respelt(tokens, ontology, unknown)
+    respelt = _respelt(tokens, ontology, view)
     names = mentions if respelt is tokens else matcher.find(respelt)
     groups = Expander(ontology, weights.narrower, request.without).expand(respelt.folded, names)
     translations = _translations(respelt.folded, names, ontology, stop_words) if groups else []

@@ -30,7 +30,8 @@ class Scoring:
         # few names would drown among the other words.
         length = max(1, len(reading.terms.units) / T["pivot"])
         self._title = weights.title / length ** T["decay"]
-        self._concepts = weights.concepts * length ** T["grow"]
+        self._concepts = weights.concepts
+        grow = length ** T["grow"]
         self.literal: dict[str, list[Clause]] = {name: [] for name in SIGNALS.values()}
         self.clauses: list[Clause] = []
         boosts = {
@@ -38,14 +39,34 @@ class Scoring:
             for term in reading.terms.all()
             if vocabulary.frequencies[term] and (boost := getattr(weights, SIGNALS[term.field]))
         }
+        named = any(g.emphasis == T["pest"] for g in reading.groups)
         for group in reading.groups:
             asked = group.expansions[0]
             if self._concepts and any(map(vocabulary.may_occur, group.expansions)):
-                self.clauses += self._tags(group, self._concepts * group.emphasis, T["ctitle"])
+                self.clauses += self._tags(
+                    group,
+                    self._concepts
+                    * group.emphasis
+                    * (
+                        grow
+                        if group.emphasis == T["pest"]
+                        else (grow ** T["dp"] if named else grow ** T["hd"])
+                        if group.emphasis > 1
+                        else grow ** T["gs"]
+                    ),
+                    T["ctitle"],
+                )
                 if asked.reason != "part" and T["equal"]:
                     spelling = terms_of(Tokens(asked.text)).all()
                     self.clauses += self._any_name(group, {t: boosts.pop(t) for t in spelling if t in boosts})
         self.clauses += self._text(boosts.items())
+        if T["phrase"]:
+            import re
+            from agrisearch.index.keywords.phrases import phrase
+
+            self.clauses += [
+                phrase(c, T["phrase"]) for c in re.findall("[\u4e00-\u9fff]{3,12}", reading.tokens.folded)
+            ]
         for one in reading.translations:
             boost = one.weight * weights.concepts * _TRANSLATION
             in_title = Term(

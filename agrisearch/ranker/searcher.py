@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,6 @@ from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.clauses import Clause, OneOf, Sum, Where
 from agrisearch.index.keywords.engine import Reader
 from agrisearch.index.keywords.follower import KeywordFollower
-from agrisearch.index.keywords.phrases import phrase
 from agrisearch.ontology.model import Ontology
 from agrisearch.ranker import hits
 from agrisearch.ranker.admission import admission
@@ -67,8 +65,7 @@ class Searcher:
             view = self.keywords.view(connection, ontology)
             if view is None:
                 return Results(request.query)
-            unknown = partial(_is_unknown, view.reader)
-            reading = read(request, query, ontology, stop_words(self.folder), weights, unknown)
+            reading = read(request, query, ontology, stop_words(self.folder), weights, view)
             if not reading.terms.units and not reading.constraints.required:
                 return Results(request.query)
             near, notices = self._neighbours(request, reading, weights)
@@ -86,7 +83,7 @@ class Searcher:
             query=request.query,
             total=total - (len(ranked[request.offset :]) - len(page)),
             hits=page,
-            suggestion=_suggestion(reading, vocabulary, ontology, unknown) if request.snippets else None,
+            suggestion=_suggestion(reading, vocabulary, ontology, view.lacks) if request.snippets else None,
             expansions=reading.expansions,
             related=related_searches(reading.expansions, ontology, view.reader) if request.guidance else (),
             facets=facets(view.reader, matching, ontology) if request.facets else {},
@@ -130,10 +127,6 @@ class Searcher:
         ]
 
 
-def _is_unknown(reader: Reader, text: str) -> bool:
-    return not reader.search(phrase(text), 1).scores
-
-
 def _matching(
     request: Request, reading: Reading, vocabulary: Vocabulary, near: Neighbours, reader: Reader
 ) -> Where:
@@ -141,7 +134,7 @@ def _matching(
     if not reading.terms.units:
         return limits
     if request.mode == Mode.VECTOR:
-        admitted: Clause = OneOf(fields.ID, near.admitted)
+        admitted: Clause = OneOf(fields.ID, list(near.closeness))
     else:
         admitted = admission(reading, vocabulary, near.admitted, reader)
     return limits._replace(required=[admitted, *limits.required])

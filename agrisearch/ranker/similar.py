@@ -22,7 +22,7 @@ def distinctive_terms(document: Document, ontology: Ontology, reader: Reader) ->
     tagger = tagger_for(ontology)
     counts = Counter(Term(fields.WORDS, word) for word in tokens.words if len(word) > 1 and word.isalpha())
     for tagging in tagger.taggings(tagger.matcher.find(tokens)):
-        counts.update(Term(fields.CONCEPTS, tag) for tag in tagging.tags)
+        counts.update(Term(fields.CONCEPTS, tag) for tag in tagging.tags.split())
     terms, size = [term for term, _ in counts.most_common(_CONSIDERED)], reader.size()
     shared = [(term, n) for term, n in zip(terms, reader.frequencies(terms), strict=True) if n > 1]
     shared.sort(key=lambda pair: -math.sqrt(counts[pair[0]]) * idf(pair[1], size))

@@ -1,5 +1,8 @@
 T = dict(
-    vw=0.2,
+    vw=0.1,
+    gs=0,
+    dp=0,
+    hd=0,
     floor=0.55,
     vnorm=0,
     few=10,
@@ -7,9 +10,11 @@ T = dict(
     host=2.0,
     pest=1.5,
     ctitle=1.5,
-    grow=0.5,
-    decay=0.8,
+    grow=1,
+    decay=1.5,
+    phrase=0,
     pivot=8,
     equal=0.8,
     guard=1,
+    parts=1,
 )

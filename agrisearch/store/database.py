@@ -3,24 +3,41 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from agrisearch.errors import StoreError
 from agrisearch.store import changes
 from agrisearch.store.schema import migrate
 
 _WAIT_FOR_WRITER_SECONDS = 60
+_PRAGMAS = "PRAGMA foreign_keys=ON; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864"
 
 
-def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
-    connection.isolation_level = None  # `Store.write` begins transactions itself.
-    connection.executescript(
-        "PRAGMA foreign_keys=ON; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864"
-    )
+def _connect_to_sqlite(path: Path, record: ConnectionPoolEntry) -> sqlite3.Connection:
+    # With no isolation level, transactions begin only where `Store.write` begins them.
+    connect = partial(sqlite3.connect, isolation_level=None, check_same_thread=False)
+    connection = connect(path, timeout=_WAIT_FOR_WRITER_SECONDS)
+    try:
+        connection.executescript(_PRAGMAS)
+    except sqlite3.Error as error:
+        connection.close()
+        log = path.with_name(f"{path.name}-wal")
+        if error.sqlite_errorname != "SQLITE_IOERR_SHMSIZE" or (log.exists() and log.stat().st_size):
+            raise
+        # The disk is too full even for SQLite's lock table. No one else has the file open, so it can be read.
+        record.info["once"] = True
+        return connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)
+    return connection
+
+
+def _drop_if_once(_connection: object, record: ConnectionPoolEntry) -> None:
+    if record.info.pop("once", False):
+        record.invalidate()
 
 
 def _server_url(text: str) -> URL:
@@ -42,12 +59,11 @@ class Store:
     def __init__(self, location: Path | str) -> None:
         self.embedded = isinstance(location, Path)
         if isinstance(location, Path):
-            self.engine = create_engine(
-                URL.create("sqlite", database=str(location)),
-                connect_args={"timeout": _WAIT_FOR_WRITER_SECONDS},
-                max_overflow=-1,
+            self.engine = create_engine(URL.create("sqlite", database=str(location)), max_overflow=-1)
+            event.listen(
+                self.engine, "do_connect", lambda _, record, *__: _connect_to_sqlite(location, record)
             )
-            event.listen(self.engine, "connect", _prepare_sqlite)
+            event.listen(self.engine, "checkin", _drop_if_once)
         else:
             try:
                 self.engine = create_engine(
@@ -88,8 +104,11 @@ class Store:
 def _explain(error: DBAPIError) -> StoreError:
     cause = str(error.orig).strip().splitlines()[0]
     name = getattr(error.orig, "sqlite_errorname", "")
-    if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-        remedy = "The disk may be full: free some space and try again.", "磁盘可能已满，请腾出空间后重试。"
+    if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")):
+        remedy = (
+            "If the disk is full or read-only, mend that and try again.",
+            "若磁盘已满或只读，请处理后重试。",
+        )
     elif name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
         remedy = "Restore a backup with `agrisearch restore`.", "请用 agrisearch restore 恢复备份。"
     elif name.startswith("SQLITE_BUSY"):

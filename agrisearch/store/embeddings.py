@@ -36,7 +36,7 @@ def waiting(connection: Connection) -> int:
 
 
 def _enqueue(connection: Connection) -> None:
-    cursor, head = state.get(connection, _CURSOR) or 0, changes.head(connection)
+    cursor, head = state.get(connection, _CURSOR, locked=True) or 0, changes.head(connection)
     if head > cursor:
         changed = select(change_log.c.document_id, change_log.c.sequence, literal(0.0)).where(
             change_log.c.log == Log.DOCUMENTS, change_log.c.sequence > cursor

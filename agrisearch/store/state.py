@@ -10,8 +10,9 @@ from agrisearch.store.tables.documents import state
 _GET = select(state.c.value).where(state.c.name == bindparam("name"))
 
 
-def get(connection: Connection, name: str) -> Any:
-    return connection.scalar(_GET, {"name": name})
+def get(connection: Connection, name: str, *, locked: bool = False) -> Any:
+    """With `locked`, other writers of this value wait until the transaction ends."""
+    return connection.scalar(_GET.with_for_update() if locked else _GET, {"name": name})
 
 
 def put(connection: Connection, name: str, value: Any) -> None:

@@ -1,6 +1,5 @@
 """Statements that SQLite and PostgreSQL spell differently."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
@@ -13,8 +12,6 @@ if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql
 
 T = TypeVar("T")
-
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def batches(items: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
@@ -59,4 +56,4 @@ def among(column: Column[Any]) -> ColumnElement[bool]:
 
 def storable(text: str) -> str:
     """PostgreSQL stores no NUL, and neither database stores half a surrogate pair."""
-    return _UNSTORABLE.sub("", text)
+    return text.replace("\0", "").encode(errors="ignore").decode()

@@ -1,12 +1,15 @@
 """Fold away the differences that a searcher does not mean: script, width, case and stray spaces."""
 
 import re
+import sys
 import unicodedata
 from functools import cache
 
+import numpy as np
 import opencc
+from numpy.typing import NDArray
 
-HAN = "\\u3007\\u3400-\\u4dbf\\u4e00-\\u9fff\\U00020000-\\U000323af"
+HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
 
 # Unicode's Equivalent_Unified_Ideograph for the radicals that NFKC leaves alone. PDFs are full of them.
 _RADICALS = (
@@ -23,7 +26,7 @@ _IDEOGRAPHS = (
 _VARIANTS = dict(zip("黏𫫇蕃藷甙‐‑‒–—―−’‘", "粘恶番薯苷-------''", strict=True))
 _EQUIVALENTS = dict(zip(_RADICALS, _IDEOGRAPHS, strict=True)) | _VARIANTS
 
-_SPACE_WITHIN_HAN = re.compile(f"(?<=[{HAN}]) +(?=[{HAN}])")
+_SPACE_WITHIN_HAN = re.compile(f" (?<=[{HAN}] ) *(?=[{HAN}])")
 
 
 @cache
@@ -47,23 +50,45 @@ def _fold_character(character: str) -> str:
 class _Table(dict[int, str]):
     """Folds a character at a time, so that a word folds alike in a query and in any sentence."""
 
-    def __init__(self) -> None:
-        self.uneven: set[str] = set()
-        """The characters seen so far that fold to none, or to several."""
-
     def __missing__(self, code: int) -> str:
-        folded = _fold_character(chr(code))
-        if len(folded) != 1:
-            self.uneven.add(chr(code))
-        self[code] = folded
+        folded = self[code] = _fold_character(chr(code))
         return folded
 
 
 _TABLE = _Table()
+# The same table as an array, which is ten times faster over a page. 0 is a character not yet seen.
+_CODES = np.zeros(sys.maxunicode + 1, np.uint32)
+_UNEVEN = 0xFFFFFFFF
+"""Folds to no character, or to several."""
+_SHORT = 40
+
+
+def to_codes(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def from_codes(codes: NDArray[np.uint32]) -> str:
+    return codes.tobytes().decode("utf-32-le")
+
+
+def _translate(text: str) -> tuple[str, list[int]]:
+    """The text through the table, and the places of its uneven characters."""
+    codes = to_codes(text)
+    folded = _CODES.take(codes)
+    if not folded.all():
+        for code in set(codes[folded == 0].tolist()):
+            _CODES[code] = ord(_TABLE[code]) if len(_TABLE[code]) == 1 else _UNEVEN
+        folded = _CODES.take(codes)
+    uneven: list[int] = (folded == _UNEVEN).nonzero()[0].tolist()
+    pieces, start = [], 0
+    for place in uneven:
+        pieces += from_codes(folded[start:place]), _TABLE[ord(text[place])]
+        start = place + 1
+    return "".join([*pieces, from_codes(folded[start:])]), uneven
 
 
 def fold(text: str) -> str:
-    folded = text.translate(_TABLE)
+    folded = text.translate(_TABLE) if len(text) < _SHORT else _translate(text)[0]
     return _SPACE_WITHIN_HAN.sub("", folded) if " " in folded else folded
 
 
@@ -71,17 +96,9 @@ class Offsets:
     """For an index into `fold(text)`, the index of the same character in `text`."""
 
     def __init__(self, text: str) -> None:
-        translated = text.translate(_TABLE)
-        self._spaces = (
-            [space.span() for space in _SPACE_WITHIN_HAN.finditer(translated)] if " " in translated else []
-        )
-        places = (
-            place
-            for character in tuple(_TABLE.uneven)
-            if character in text
-            for place in re.finditer(re.escape(character), text)
-        )
-        self._uneven = sorted((place.start(), len(_TABLE[ord(place[0])])) for place in places)
+        translated, uneven = _translate(text)
+        self._spaces = [space.span() for space in _SPACE_WITHIN_HAN.finditer(translated)]
+        self._uneven = [(place, len(_TABLE[ord(text[place])])) for place in uneven]
 
     def __getitem__(self, index: int) -> int:
         for start, end in self._spaces:

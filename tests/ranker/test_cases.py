@@ -123,7 +123,7 @@ def test_s10_banned_and_restricted_substances_are_flagged(fill):
     assert {key: [(one.name, one.status) for one in warnings] for key, warnings in hits.items()} == {
         "a": [("甲胺磷", "banned")],
         "b": [("对硫磷", "banned")],
-        "c": [("西力生", "banned")],
+        "c": [("氯化乙基汞", "banned")],
         "d": [("乙酰甲胺磷", "restricted")],
         "e": [],
         "f": [("克百威", "banned")],

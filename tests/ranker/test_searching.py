@@ -110,7 +110,7 @@ def test_english_is_stemmed_and_reaches_chinese_pages(fill):
     assert found(workspace, "苞谷") == ["en"]
     assert found(workspace, "apple powdery milde")[0] == "mildew"
     assert workspace.search("apple powdery milde").suggestion == "apple powdery mildew"
-    assert found(workspace, "black pepper-fruit mould")[0] == "mould"
+    assert found(workspace, "black coating on chili pepper")[0] == "mould"
 
 
 def test_other_names_are_marked_and_a_dose_is_never_cut(fill):

@@ -1,13 +1,14 @@
 """How the ontology has moved since the index was tagged, and which documents that touches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from agrisearch.index.keywords import fields
-from agrisearch.index.keywords.clauses import Clause, OneOf, Sum, Where
+from agrisearch.index.keywords.clauses import Best, Clause, OneOf, Sum, Term, Where
 from agrisearch.index.keywords.phrases import phrase
 from agrisearch.index.keywords.tags import Recipe, tag
 from agrisearch.ontology.concept import Concept
+from agrisearch.ontology.matching import matcher_for
 from agrisearch.ontology.model import Ontology
 from agrisearch.ontology.names import name_key
 
@@ -22,6 +23,17 @@ class Drift:
     """Gained a name, so some documents lack the tag."""
     mistaken: frozenset[str] = frozenset()
     """Lost a name, so some documents carry the tag wrongly."""
+
+    def __contains__(self, iri: str) -> bool:
+        return iri in self.incomplete or iri in self.mistaken
+
+    def tagged(self, iri: str, names: Sequence[str], boost: float = 1.0, *, in_title: bool = False) -> Clause:
+        """A concept's tag, or its names while the tags lag behind an edit."""
+        term = Term(fields.IN_TITLE[fields.CONCEPTS] if in_title else fields.CONCEPTS, tag(iri), boost)
+        if iri not in self:
+            return term
+        phrases = [phrase(name, boost, in_title=in_title) for name in names]
+        return Best(phrases if iri in self.mistaken else [term, *phrases])
 
     def __or__(self, other: "Drift") -> "Drift":
         return Drift(self.incomplete | other.incomplete, self.mistaken | other.mistaken)
@@ -49,20 +61,17 @@ def _spellings(concept: Concept, keys: set[str]) -> Iterator[str]:
 
 def touched(old: Recipe, new: Recipe, ontology: Ontology) -> Clause:
     """At least the documents whose tags differ between the two recipes."""
+    composer = matcher_for(ontology).composer
     names: list[str] = []
     tagged: set[str] = set()
     for iri in _changed(old, new):
-        gained = _names(new, iri) - _names(old, iri)
-        if iri in new:
-            concept = ontology.concepts[iri]
-            names += _spellings(concept, gained)
-            if iri not in old or old[iri][1] != new[iri][1]:
-                # Its name may now be composed from a host's other name and its kind.
-                tagged.update(map(tag, concept.broader if "," in new[iri][1].split(" ")[0] else ()))
-        if iri in old and (
-            _names(old, iri) - _names(new, iri) or iri not in new or old[iri][1] != new[iri][1]
-        ):
+        retagged = iri not in old or iri not in new or old[iri][1] != new[iri][1]
+        if retagged or _names(old, iri) - _names(new, iri):
             tagged.add(tag(iri))
+        if iri in new:
+            names += _spellings(ontology.concepts[iri], _names(new, iri) - _names(old, iri))
+            if retagged:  # A host's other name and a kind may now compose to this concept.
+                tagged.update(tag(part) for part in composer.parts(iri) if composer.is_affliction(part))
     if len(names) > _MOST_NAMES_TO_LOOK_UP:
         return Where()
     return Sum([OneOf(fields.CONCEPTS, tagged), *map(phrase, names)])

@@ -23,10 +23,10 @@ def field_label(name: str, value: str) -> str:
     return f"field:{fold(name)}={plain}"[:_LONGEST_LABEL]
 
 
-def _labels(stored: StoredDocument) -> list[str]:
+def _labels(stored: StoredDocument, site: str | None) -> list[str]:
     document = stored.document
     labels = [field_label(name, value) for name, value in document.fields.items()]
-    parts = document.site.split(".") if document.site else []
+    parts = site.split(".") if site else []
     labels += (site_label(".".join(parts[start:])) for start in range(len(parts)))
     if stored.status == Status.ARCHIVED:
         labels.append(fields.ARCHIVED)
@@ -48,21 +48,21 @@ def entry(stored: StoredDocument, tagger: Tagger) -> Entry:
     in_title, in_text = (tagger.taggings(tagger.matcher.find(tokens)) for tokens in (title, text))
     made: Entry = {fields.ID: stored.id, fields.DATE: document.date.toordinal() if document.date else 0}
     for field, heading, body in (
-        (fields.WORDS, title.words, text.words),
-        (fields.BIGRAMS, title.bigrams, text.bigrams),
-        (fields.UNITS, title.units, [BREAK, *text.units] if title.units else text.units),
-        (fields.CONCEPTS, *([tag for one in found for tag in one.tags] for found in (in_title, in_text))),
+        (fields.WORDS, title.spaced_words, text.spaced_words),
+        (fields.BIGRAMS, title.spaced_bigrams, text.spaced_bigrams),
+        (fields.UNITS, title.spaced_units, f"{BREAK} {text.spaced_units}"),
+        (fields.CONCEPTS, *(" ".join([one.tags for one in found]) for found in (in_title, in_text))),
     ):
         # Never empty: Lucene and Tantivy average the lengths of empty fields differently.
-        made[fields.IN_TITLE[field]] = " ".join(heading) or BREAK
-        made[field] = " ".join(heading + body) or BREAK
+        made[fields.IN_TITLE[field]] = heading.strip() or BREAK
+        made[field] = f"{heading} {body}".strip() or BREAK
     made[fields.CROP] = sorted({crop for one in (*in_title, *in_text) for crop in one.crops})
     made[fields.PEST] = sorted({pest for one in (*in_title, *in_text) for pest in one.pests})
-    made[fields.LABELS] = _labels(stored)
+    made[fields.LABELS] = _labels(stored, site := document.site)
     for field, value in (
         (fields.SUBTOPIC, stored.subtopic),
         (fields.REGION, document.region),
-        (fields.SITE, document.site),
+        (fields.SITE, site),
         (fields.YEAR, document.date and str(document.date.year)),
         (fields.FILE_TYPE, document.file_type),
     ):

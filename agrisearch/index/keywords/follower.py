@@ -17,6 +17,7 @@ from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.drift import Drift, drift, touched
 from agrisearch.index.keywords.engine import Engine, Reader
 from agrisearch.index.keywords.entries import entry
+from agrisearch.index.keywords.phrases import phrase
 from agrisearch.index.keywords.tags import Recipe, Tagger, tagger_for
 from agrisearch.ontology.model import Ontology
 from agrisearch.progress import Progress, silent
@@ -46,6 +47,10 @@ class Position:
 class View(NamedTuple):
     reader: Reader
     drift: Drift
+
+    def lacks(self, text: str) -> bool:
+        """Whether no document has the text."""
+        return not self.reader.search(phrase(text), 1).scores
 
 
 class KeywordFollower:

@@ -17,8 +17,8 @@ def tag(iri: str) -> str:
 class Tagging(NamedTuple):
     """What one mention of a concept puts in the index."""
 
-    tags: tuple[str, ...]
-    """The concept, and the host and kind within its name."""
+    tags: str
+    """The concept, and the host and kinds within its name, set apart by spaces."""
     crops: tuple[str, ...]
     pests: tuple[str, ...]
 
@@ -44,12 +44,12 @@ class Tagger:
         composer = self.matcher.composer
         meant = (iri, *composer.parts(iri))
         if not (composer.is_host(iri) or composer.is_affliction(iri)):
-            return Tagging(tuple(map(tag, meant)), (), ())
+            return Tagging(" ".join(map(tag, meant)), (), ())
         # With the ancestors, a facet's count is the number of results that choosing it gives.
         above = (other for part in meant for other in (part, *self.ontology.ancestors(part)))
         specific = sorted(filter(self._is_specific, set(above)))
         return Tagging(
-            tuple(map(tag, meant)),
+            " ".join(map(tag, meant)),
             tuple(tag(other) for other in specific if composer.is_host(other)),
             tuple(tag(other) for other in specific if composer.is_affliction(other)),
         )
@@ -67,9 +67,7 @@ class Tagger:
         for name, iris in self.ontology.senses.items():
             for iri in iris:
                 names[iri].append(name)
-        return {
-            iri: (sorted(keys), " ".join(map(",".join, self.tagging(iri)))) for iri, keys in names.items()
-        }
+        return {iri: (sorted(keys), repr(self.tagging(iri))) for iri, keys in names.items()}
 
 
 @lru_cache(maxsize=2)

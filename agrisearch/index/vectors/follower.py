@@ -26,7 +26,7 @@ _BATCH = 2000
 _CHANGES_PER_SNAPSHOT = 500
 
 
-def _stored_vectors(
+def stored_vectors(
     connection: Connection, model: Model, ids: Collection[int]
 ) -> tuple[NDArray[np.int64], Vectors]:
     """The passage ids and vectors of these documents."""
@@ -88,7 +88,7 @@ class VectorFollower:
         with self._store.read() as connection:
             while changes.head(connection, Log.VECTORS) > cursor:
                 ids, cursor = changes.since(connection, cursor, _BATCH, Log.VECTORS)
-                passages = _stored_vectors(connection, self._model, ids)
+                passages = stored_vectors(connection, self._model, ids)
                 with self._using:
                     index.remove(ids)
                     index.add(*passages)
@@ -100,7 +100,7 @@ class VectorFollower:
             shuffled = np.random.default_rng(1).permutation(ids).tolist()
             wanted, parts = min(PassageIndex.sample_size(max(passages, EXACT_UP_TO)), passages), []
             for start in range(0, len(shuffled), _BATCH):
-                parts.append(_stored_vectors(connection, self._model, shuffled[start : start + _BATCH])[1])
+                parts.append(stored_vectors(connection, self._model, shuffled[start : start + _BATCH])[1])
                 if sum(map(len, parts)) >= wanted:
                     break
         return np.concatenate(parts)[:wanted]
