@@ -41,7 +41,8 @@ body{margin:0;font:16px/1.75 system-ui,sans-serif;color:#1d2620;background:#fff;
 #banner{background:#f3f6f1;border-bottom:1px solid #dde4da;font-size:14px}
 #banner>div,main{max-width:48rem;margin:auto;padding:.75rem 1rem}#banner p{margin:.3rem 0}
 .warning{background:#fdeceb;border-left:4px solid #b3261e;padding:.4rem .7rem;font-size:15px}
-main{overflow-x:auto}a{color:#17663a}h1{font-size:1.5rem;line-height:1.4}.text,pre{white-space:pre-wrap}
+main{overflow-x:auto}a{color:#17663a}a+a{margin-left:.6em}
+h1{font-size:1.5rem;line-height:1.4}.text,pre{white-space:pre-wrap}
 table{border-collapse:collapse}td,th{border:1px solid #dde4da;padding:.2rem .5rem}
 """
 

@@ -15,11 +15,10 @@ def halve(path):
 
 def test_o6_any_index_file_cut_in_half_gives_right_results_or_a_plain_message(filled, copy):
     expected = outcome(filled)
-    files = [
-        path for part in ("index", "cache") for path in (filled.folder / part).rglob("*") if path.is_file()
-    ]
     kinds = {
-        path.name if path.suffix == ".json" else path.suffix: path for path in files if path.stat().st_size
+        path.name if path.suffix == ".json" else path.suffix: path
+        for path in (filled.folder / "index").rglob("*.*")
+        if path.stat().st_size
     }
     assert kinds.keys() >= {"meta.json", ".term", ".idx", ".pos", ".fast", ".faiss"}
     for kind, path in kinds.items():
@@ -32,6 +31,16 @@ def test_o6_any_index_file_cut_in_half_gives_right_results_or_a_plain_message(fi
         with Workspace(damaged.folder) as mended:
             mended.index(rebuild=True)
             assert outcome(mended) == expected, kind
+
+
+def test_a_damaged_cache_is_made_again(filled):
+    expected = outcome(filled)
+    cached = [path for path in (filled.folder / "cache").rglob("*") if path.is_file()]
+    assert cached
+    for path in cached:
+        halve(path)
+    with Workspace(filled.folder) as opened:
+        assert outcome(opened) == expected
 
 
 def test_o6_the_command_says_how_to_mend_an_index_and_the_server_mends_it(filled, copy):
