@@ -11,7 +11,7 @@ KEPT = Path(__file__).resolve().parent.parent / ".benchmarks"
 
 
 def parser(description):
-    made = argparse.ArgumentParser(description=description)
+    made = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     made.add_argument("data", type=Path, help="the data folder, which holds retrieval/")
     made.add_argument("--keep", type=Path, default=KEPT, help="where workspaces are kept")
     return made

@@ -20,7 +20,7 @@ from agrisearch.errors import InputError
 from agrisearch.ranker.legality import lookout_for
 from agrisearch.ranker.results import LegalWarning
 from agrisearch.serving import log_query
-from agrisearch.text.folding import fold
+from agrisearch.text.folding import Folded
 from agrisearch.workspace import Workspace
 
 
@@ -39,7 +39,7 @@ def public(stored: StoredDocument | None) -> StoredDocument:
 
 def warnings_on(workspace: Workspace, document: Document) -> list[LegalWarning]:
     text = f"{document.text}。{document.title}"
-    return lookout_for(workspace.ontology.current()).warnings(text, fold(text))
+    return lookout_for(workspace.ontology.current()).warnings(Folded(text))
 
 
 def search(workspace: Workspace, asked: SearchParameters) -> dict[str, Any]:

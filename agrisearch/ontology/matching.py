@@ -66,6 +66,12 @@ class Matcher:
             mentions = sorted([*mentions, *(extra for extra in extras if extra[:2] not in local)])
         return mentions
 
+    def latin_mentions(self, folded: str) -> list[Mention]:
+        """Every English and Latin name, overlapping or not. Much quicker than `find`."""
+        return [
+            Mention(start, start - size, self._senses[key]) for size, start, key in self._latin_names(folded)
+        ]
+
     def _place(self, tokens: Tokens, spans: list[_Span]) -> list[Mention]:
         taken = bytearray(len(tokens.folded))
         mentions = []

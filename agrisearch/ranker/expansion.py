@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from agrisearch.ontology.concept import Concept, Relation
 from agrisearch.ontology.matching import Mention, matcher_for
 from agrisearch.ontology.model import Ontology
 from agrisearch.ontology.names import name_key
 from agrisearch.ranker.results import Expansion, Reason
-from agrisearch.ranker.tune import T
 
 _BORROWED_NAME = 0.6
 """The weight of a sense whose name belongs to another concept first."""
@@ -21,8 +20,7 @@ class Group(NamedTuple):
     """Concepts of which a document scores only its best. The one that was asked for comes first."""
 
     expansions: list[Expansion]
-    emphasis: float
-    """A crop, animal, pest or disease is what a farming query is about, so it counts for more."""
+    role: Literal["host", "affliction", "other"]
 
 
 class Expander:
@@ -36,14 +34,9 @@ class Expander:
 
     def _group(self, expansions: list[Expansion]) -> Group:
         iri = expansions[0].iri
-        return Group(
-            expansions,
-            T["host"]
-            if self._composer.is_host(iri)
-            else T["pest"]
-            if self._composer.is_affliction(iri)
-            else 1,
-        )
+        if self._composer.is_host(iri):
+            return Group(expansions, "host")
+        return Group(expansions, "affliction" if self._composer.is_affliction(iri) else "other")
 
     def _senses(self, text: str, iris: Sequence[str]) -> list[Expansion]:
         if len(iris) == 1:

@@ -1,26 +1,24 @@
-"""One score from keywords, vectors and PageRank."""
+"""What the vectors add to a ranking."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from agrisearch.ranker.reading import Reading
-from agrisearch.ranker.tune import T
 
 if TYPE_CHECKING:
     from agrisearch.index.vectors.semantic import Space
 
-PASSAGES, _PASSAGES_UNDER_FILTERS = 300, 2000
-_MOST_ADMITTED = 100
+PASSAGES, _PASSAGES_UNDER_FILTERS = 200, 2000
+_MOST_ADMITTED = 50
+_FLOOR = 0.55
+"""How far from the model's cosine for unrelated texts towards 1 a passage must be, to be relevant."""
+_FEW_DOCUMENTS = 30
 
-# A model's share of the score. MiniLM's is measured; bge's follows from its published C-MTEB score.
-_SHARES = {"bge-small-zh": 0.35}
-_USUAL_SHARE = 0.2
-
-
-def _share(model_name: str, multiplier: float) -> float:
-    share = next((share for name, share in _SHARES.items() if name in model_name), T["vw"])
-    return min(share * multiplier, 0.9)
+# A model's share of the score. The usual one was measured with MiniLM. bge's is a guess from C-MTEB.
+_SHARES = {"bge-small-zh": 0.3}
+_USUAL_SHARE = 0.1
+_GREATEST_SHARE = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,22 +32,16 @@ class Neighbours:
 
 
 def neighbours(space: "Space", reading: Reading, multiplier: float) -> Neighbours:
-    text, filtered = reading.tokens.folded, bool(reading.constraints.required)
-    depth = _PASSAGES_UNDER_FILTERS if filtered else PASSAGES
-    cosines = space.follower.nearest(space.encoder.query(text), depth)
+    depth = _PASSAGES_UNDER_FILTERS if reading.constraints.required else PASSAGES
+    cosines = space.follower.nearest(space.encoder.query(reading.tokens.folded), depth)
     if not cosines:
         return Neighbours()
     unrelated = space.model.unrelated
-    floor = unrelated + T["floor"] * (1 - unrelated)
-    zero = unrelated if len(cosines) < 30 else max(unrelated, min(cosines.values()))
-    top = (
-        1 if T["vnorm"] == 0 else max(max(cosines.values()), floor) if T["vnorm"] == 1 else zero + T["vnorm"]
-    )
-    closeness = {
-        id: min(1.0, (cosine - zero) / (top - zero)) for id, cosine in cosines.items() if cosine > zero
-    }
+    floor = unrelated + _FLOOR * (1 - unrelated)
+    zero = unrelated if len(cosines) < _FEW_DOCUMENTS else max(unrelated, min(0.99, *cosines.values()))
+    share = next((share for name, share in _SHARES.items() if name in space.model.name), _USUAL_SHARE)
     return Neighbours(
-        closeness,
-        [id for id, cosine in cosines.items() if cosine >= floor][: None if filtered else _MOST_ADMITTED],
-        _share(space.model.name, multiplier),
+        {id: min(1, (cosine - zero) / (1 - zero)) for id, cosine in cosines.items() if cosine >= zero},
+        [id for id, cosine in cosines.items() if cosine >= floor][:_MOST_ADMITTED],
+        min(share * multiplier, _GREATEST_SHARE),
     )

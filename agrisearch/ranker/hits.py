@@ -12,7 +12,7 @@ from agrisearch.ranker.legality import lookout_for
 from agrisearch.ranker.results import Hit, Reprint
 from agrisearch.ranker.snippets import Highlighter
 from agrisearch.store import documents
-from agrisearch.text.folding import fold
+from agrisearch.text.folding import Folded
 
 
 def current(connection: Connection, ids: Sequence[int], status: Status) -> list[StoredDocument]:
@@ -51,15 +51,13 @@ def bare_hit(
 
 def described(hit: Hit, text: str, highlighter: Highlighter, ontology: Ontology) -> Hit:
     """With its snippet and its warnings."""
-    folded, lookout = fold(text), lookout_for(ontology)
-    snippet = highlighter.snippet(text, folded)
-    warnings = lookout.warnings(text, folded)
-    named = {warning.name for warning in warnings}
-    warnings += (one for one in lookout.warnings(hit.title, fold(hit.title)) if one.name not in named)
+    title, page = Folded(hit.title), Folded(text)
+    snippet = highlighter.snippet(page)
+    warnings = lookout_for(ontology).warnings(title, page)
     return replace(
         hit,
         snippet=snippet.text,
         marks=snippet.marks,
-        title_marks=highlighter.marks(hit.title),
+        title_marks=highlighter.marks(title),
         warnings=warnings,
     )

@@ -7,7 +7,7 @@ from ahocorasick_rs import AhoCorasick
 from agrisearch.ontology.matching import matcher_for
 from agrisearch.ontology.model import Ontology
 from agrisearch.ranker.results import LegalWarning
-from agrisearch.text.folding import Offsets, fold
+from agrisearch.text.folding import Folded, fold
 from agrisearch.text.tokens import Tokens
 
 _CONTEXT = 40
@@ -27,27 +27,31 @@ class Lookout:
         names = {fold(name) for concept in listed for name in (*concept.names, *concept.shared_names)}
         self._automaton = AhoCorasick(filter(None, map(_cue, names)))
 
-    def warnings(self, text: str, folded: str) -> list[LegalWarning]:
-        """Banned ones first."""
+    def warnings(self, *texts: Folded) -> list[LegalWarning]:
+        """One for each substance, the banned ones first."""
         found: dict[str, LegalWarning] = {}
-        read_to = 0
-        for *_, end in self._automaton.find_matches_as_indexes(folded, overlapping=True):
-            last = end - 1
-            if last < read_to:
-                continue
-            start, read_to = max(0, last - 2 * _CONTEXT), last + _CONTEXT
-            for mention in self._matcher.find(Tokens(folded[start : read_to + _CONTEXT])):
-                # A name at the window's edge may be the tail or head of a longer one.
-                if not last < start + mention.end <= read_to:
-                    continue
-                for concept in map(self._concepts.__getitem__, mention.senses):
-                    if (legal := concept.legal) and concept.iri not in found:
-                        offsets = Offsets(text)
-                        written = text[offsets[start + mention.start] : offsets[start + mention.end - 1] + 1]
-                        found[concept.iri] = LegalWarning(
-                            concept.label, legal.status, written, legal.forbidden_on, legal.source, legal.date
-                        )
+        for warning in (warning for text in texts for warning in self._warnings(text)):
+            found.setdefault(warning.name, warning)
         return sorted(found.values(), key=lambda warning: warning.status)
+
+    def _warnings(self, page: Folded) -> list[LegalWarning]:
+        found, read_to = [], 0
+        for _, _, end in self._automaton.find_matches_as_indexes(page.text, overlapping=True):
+            if end <= read_to:
+                continue
+            start, read_to = max(0, end - 2 * _CONTEXT), end + _CONTEXT
+            for mention in self._matcher.find(Tokens(page.text[start : read_to + _CONTEXT])):
+                # A name at the window's edge may be the tail or head of a longer one.
+                if end <= start + mention.end <= read_to:
+                    written = page.original[slice(*page.span(start + mention.start, start + mention.end))]
+                    found += (
+                        LegalWarning(
+                            one.label, legal.status, written, legal.forbidden_on, legal.source, legal.date
+                        )
+                        for one in map(self._concepts.__getitem__, mention.senses)
+                        if (legal := one.legal)
+                    )
+        return found
 
 
 @lru_cache(maxsize=2)

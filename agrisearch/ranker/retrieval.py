@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -14,7 +15,7 @@ from agrisearch.ranker.pagerank import authority
 from agrisearch.ranker.scoring import Scoring
 from agrisearch.store import documents, ranks
 
-_RERANKED = 100
+_RERANKED = 60
 """Vectors and PageRank reorder this many. The number is fixed, so pages never overlap."""
 _MOST_FOLDED = 5000
 
@@ -64,15 +65,15 @@ class Retrieval:
     def _scored(self, matching: Where) -> Where:
         return matching._replace(scoring=self.scoring.clauses) if self.scoring else matching
 
-    def _fuse(self, scores: dict[int, float], top: float, reranked: Collection[int]) -> list[Ranked]:
-        linked = ranks.of(self.connection, reranked) if self.pagerank_weight and reranked else {}
-        weight = self.pagerank_weight if linked else 0.0
+    def _fuse(self, scores: dict[int, float], top: float) -> list[Ranked]:
+        linked = ranks.of(self.connection, scores) if self.pagerank_weight and scores else {}
+        scale, share, closeness = (1 - self.near.share) / (top or 1), self.near.share, self.near.closeness
         return [
             Ranked(
                 id,
-                (1 - self.near.share) * score / (top or 1),
-                self.near.share * self.near.closeness.get(id, 0.0),
-                weight * authority(linked.get(id, 1.0)) if id in reranked else 0.0,
+                scale * score,
+                share * closeness.get(id, 0.0),
+                self.pagerank_weight * authority(linked.get(id, 1.0)) if linked else 0.0,
             )
             for id, score in scores.items()
         ]
@@ -81,12 +82,25 @@ class Retrieval:
         query = self._scored(matching)
         total, scores = self.reader.search(query, max(limit, _RERANKED), count=True)
         top = next(iter(scores.values()), 0.0)
-        first = dict(list(scores.items())[:_RERANKED])
-        near = list(self.near.closeness)[: _RERANKED if self.scoring else None]
-        if total > len(first) and (others := [id for id in near if id not in first]):
-            first |= self.reader.search(within(query, others), len(others)).scores
-        ranked = self._fuse(first | scores, top, first)
-        ranked = [one if one.id in first else one._replace(vectors=0.0) for one in ranked]
+        first = dict(islice(scores.items(), _RERANKED))
+        scale = (1 - self.near.share) / (top or 1)
+        ranked = self._fuse(first, top)
+        if total > len(first):
+            # Of the close documents further down, only those that could reach the page are worth scoring.
+            bar = sorted((one.score for one in ranked), reverse=True)[limit - 1] if limit <= len(first) else 0
+            ceiling = scale * min(first.values()) + self.pagerank_weight * any(one.pagerank for one in ranked)
+            near = self.near.admitted if self.scoring else self.near.closeness
+            others = [
+                id
+                for id in near
+                if id not in first and ceiling + self.near.share * self.near.closeness.get(id, 0) >= bar
+            ]
+            if others:
+                ranked = self._fuse(
+                    first | self.reader.search(within(query, others), len(others)).scores, top
+                )
+        reranked = {one.id for one in ranked}
+        ranked += (Ranked(id, scale * score, 0.0, 0.0) for id, score in scores.items() if id not in reranked)
         return total, sorted(ranked, key=lambda one: -one.score)[:limit]
 
     def by_date(self, matching: Where, limit: int) -> tuple[int, list[Ranked]]:
@@ -94,7 +108,7 @@ class Retrieval:
         total, best = self.reader.search(query, 1, count=True)
         ids = self.reader.newest(matching, limit)
         scores = self.reader.search(within(query, ids), len(ids)).scores
-        return total, self._fuse({id: scores.get(id, 0.0) for id in ids}, max(best.values(), default=0.0), ())
+        return total, self._fuse({id: scores.get(id, 0.0) for id in ids}, max(best.values(), default=0.0))
 
     def shares(self, page: list[Ranked]) -> dict[int, dict[str, float]]:
         """What each signal adds to each score. Concepts get what the typed text does not explain."""

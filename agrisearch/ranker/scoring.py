@@ -7,18 +7,34 @@ from agrisearch.index.keywords.clauses import Best, Clause, Sum, Term
 from agrisearch.ranker.expansion import Group
 from agrisearch.ranker.reading import Reading
 from agrisearch.ranker.terms import terms_of
-from agrisearch.ranker.tune import T
 from agrisearch.ranker.vocabulary import Vocabulary, concept_term
 from agrisearch.settings.search import Weights
 from agrisearch.text.tokens import Tokens
 
 SIGNALS = {fields.WORDS: "words", fields.BIGRAMS: "bigrams", fields.UNITS: "characters"}
 
-_TRANSLATION, _TRANSLATION_IN_TITLE = 1.5, 6
+MOST_POSTINGS = 250_000
+"""In a large collection, a query's commonest tokens cost most of its time and hardly change its order."""
+
+_LENGTH_OF_A_NAME = 8
+# Beside 1 for any other concept.
+_HOST, _AFFLICTION = 2.0, 1.5
+_CONCEPT_IN_TITLE = 1.5
+_OTHER_NAME = 0.8
+_TRANSLATION, _TRANSLATION_IN_TITLE = 1.5, 8
 
 
 def _best(clauses: Sequence[Clause]) -> Sequence[Clause]:
     return clauses if len(clauses) < 2 else [Best(clauses)]
+
+
+def _affordable(terms: Iterable[Term], vocabulary: Vocabulary) -> set[Term]:
+    kept, postings = set(), 0
+    for term in sorted(terms, key=vocabulary.frequencies.__getitem__):
+        if postings <= MOST_POSTINGS:
+            kept.add(term)
+            postings += vocabulary.frequencies[term]
+    return kept
 
 
 class Scoring:
@@ -27,11 +43,10 @@ class Scoring:
     def __init__(self, reading: Reading, vocabulary: Vocabulary, weights: Weights) -> None:
         self._vocabulary = vocabulary
         # A short query is a name, and looks for a title. A long one is a description, in which the
-        # few names would drown among the other words.
-        length = max(1, len(reading.terms.units) / T["pivot"])
-        self._title = weights.title / length ** T["decay"]
-        self._concepts = weights.concepts
-        grow = length ** T["grow"]
+        # pest or disease that it names would drown among the other words.
+        length = max(1, len(reading.terms.units) / _LENGTH_OF_A_NAME)
+        self._title = weights.title / length**1.5
+        emphasis = {"host": _HOST, "affliction": _AFFLICTION * length, "other": 1.0}
         self.literal: dict[str, list[Clause]] = {name: [] for name in SIGNALS.values()}
         self.clauses: list[Clause] = []
         boosts = {
@@ -39,44 +54,27 @@ class Scoring:
             for term in reading.terms.all()
             if vocabulary.frequencies[term] and (boost := getattr(weights, SIGNALS[term.field]))
         }
-        named = any(g.emphasis == T["pest"] for g in reading.groups)
+        self._affordable = _affordable(boosts, vocabulary)
         for group in reading.groups:
             asked = group.expansions[0]
-            if self._concepts and any(map(vocabulary.may_occur, group.expansions)):
-                self.clauses += self._tags(
-                    group,
-                    self._concepts
-                    * group.emphasis
-                    * (
-                        grow
-                        if group.emphasis == T["pest"]
-                        else (grow ** T["dp"] if named else grow ** T["hd"])
-                        if group.emphasis > 1
-                        else grow ** T["gs"]
-                    ),
-                    T["ctitle"],
-                )
-                if asked.reason != "part" and T["equal"]:
+            if weights.concepts and any(map(vocabulary.may_occur, group.expansions)):
+                boost = weights.concepts * emphasis[group.role]
+                self.clauses += self._tags(group, boost, _CONCEPT_IN_TITLE)
+                if asked.reason != "part":
                     spelling = terms_of(Tokens(asked.text)).all()
                     self.clauses += self._any_name(group, {t: boosts.pop(t) for t in spelling if t in boosts})
         self.clauses += self._text(boosts.items())
-        if T["phrase"]:
-            import re
-            from agrisearch.index.keywords.phrases import phrase
-
-            self.clauses += [
-                phrase(c, T["phrase"]) for c in re.findall("[\u4e00-\u9fff]{3,12}", reading.tokens.folded)
-            ]
         for one in reading.translations:
             boost = one.weight * weights.concepts * _TRANSLATION
-            in_title = Term(
-                fields.IN_TITLE[fields.UNITS], one.label, boost * self._title * _TRANSLATION_IN_TITLE
+            title = boost * self._title * _TRANSLATION_IN_TITLE
+            self.clauses += (
+                Term(fields.UNITS, one.label, boost),
+                Term(fields.IN_TITLE[fields.UNITS], one.label, title),
             )
-            self.clauses += (Term(fields.UNITS, one.label, boost), in_title)
 
     def _text(self, boosts: Iterable[tuple[Term, float]]) -> list[Clause]:
         clauses: list[Clause] = []
-        for (field, text, _), boost in boosts:
+        for (field, text, _), boost in (pair for pair in boosts if pair[0] in self._affordable):
             both = [Term(field, text, boost), Term(fields.IN_TITLE[field], text, boost * self._title)]
             self.literal[SIGNALS[field]] += both
             clauses += both
@@ -98,7 +96,10 @@ class Scoring:
         ]
 
     def _any_name(self, group: Group, boosts: dict[Term, float]) -> list[Clause]:
-        """A page under another name scores as one with the name typed: 草地贪夜蛾 beats 黏虫 for 秋黏虫."""
+        """A page under another name scores nearly as one with the name typed, and above a lookalike.
+
+        For 秋黏虫, a page on 草地贪夜蛾 thus beats a page on 黏虫.
+        """
         if not boosts:
             return []
         idf = self._vocabulary.idf
@@ -106,4 +107,5 @@ class Scoring:
         spelt = self._text((term, boost * min(1, meaning / idf(term))) for term, boost in boosts.items())
         worth = sum(boost * min(idf(term), meaning) for term, boost in boosts.items())
         senses = group._replace(expansions=[one for one in group.expansions if one.reason != "narrower"])
-        return [Best([Sum(spelt), Sum(self._tags(senses, T["equal"] * worth / meaning))])]
+        meant = self._tags(senses, _OTHER_NAME * worth / meaning)
+        return [Best([Sum(spelt), Sum(meant)])] if spelt else meant

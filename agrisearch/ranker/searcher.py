@@ -1,6 +1,7 @@
 """Answers a request: reads the query, retrieves, and presents."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,6 +42,9 @@ if TYPE_CHECKING:
 
 DEEPEST_RESULT = 10_000
 
+# Facets are counted on another core while the page is ranked.
+_counters = ThreadPoolExecutor(thread_name_prefix="facets")
+
 
 @dataclass(frozen=True)
 class Searcher:
@@ -73,6 +77,7 @@ class Searcher:
             matching = _matching(request, reading, vocabulary, near, view.reader)
             if request.fold_reprints:
                 matching = fold_reprints(matching, view.reader, connection)
+            counted = _counters.submit(facets, view.reader, matching, ontology) if request.facets else None
             scoring = None if request.mode == Mode.VECTOR else Scoring(reading, vocabulary, weights)
             retrieval = Retrieval(view.reader, connection, scoring, near, weights.pagerank)
             by_date = request.sort == Sort.DATE or not reading.terms.units
@@ -86,7 +91,7 @@ class Searcher:
             suggestion=_suggestion(reading, vocabulary, ontology, view.lacks) if request.snippets else None,
             expansions=reading.expansions,
             related=related_searches(reading.expansions, ontology, view.reader) if request.guidance else (),
-            facets=facets(view.reader, matching, ontology) if request.facets else {},
+            facets=counted.result() if counted else {},
             notices=notices,
         )
 

@@ -4,13 +4,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import product
+from itertools import accumulate, product
 
 from agrisearch.ontology.matching import Mention
 from agrisearch.ontology.model import Ontology
 from agrisearch.ranker.lexicon import lexicon_for
 from agrisearch.text.folding import HAN, fold
-from agrisearch.text.tokens import Tokens
+from agrisearch.text.tokens import Tokens, is_dictionary_word
 
 _HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
 _LATIN_RUN = re.compile(r"[a-z]+(?:[ '][a-z]+)*")
@@ -28,6 +28,16 @@ def _sound(character: str) -> str:
 
 def _sounds(text: str) -> str:
     return " ".join(map(_sound, text))
+
+
+def _has_loose_characters(tokens: Tokens, mentions: Sequence[Mention]) -> bool:
+    """A wrong character leaves something that is neither a name nor a word. Pinyin is slow to load."""
+    starts = accumulate(map(len, tokens.pieces), initial=0)
+    return len(tokens.pieces) == 1 or any(
+        (len(piece) == 1 or not is_dictionary_word(piece))
+        and not any(one.start <= start and start + len(piece) <= one.end for one in mentions)
+        for start, piece in zip(starts, tokens.pieces, strict=False)
+    )
 
 
 class Speller:
@@ -93,7 +103,8 @@ class Speller:
     ) -> str | None:
         """The query with each part that no document has replaced by a name that sounds or looks like it."""
         text = tokens.folded
-        found = [fix for run in _HAN_RUN.finditer(text) for fix in self._homophones(run, unknown)]
+        runs = _HAN_RUN.finditer(text) if _has_loose_characters(tokens, mentions) else ()
+        found = [fix for run in runs for fix in self._homophones(run, unknown)]
         found += (fix for run in _LATIN_RUN.finditer(text) for fix in self._respellings(run, unknown))
         fixes: list[tuple[int, int, str]] = []
         for start, end, name in found:
@@ -104,18 +115,26 @@ class Speller:
             text = text[:start] + self._names.get(name, name) + text[end:]
         return text.replace("\t", " ") if fixes else None
 
+    def _prominence(self, name: str) -> tuple[int, int]:
+        """What the ontology says most about comes first, under its standard name before its others."""
+        facts = (
+            (len(one.relations) + len(one.names) + len(self._ontology.referrers(one.iri)))
+            * (3 if fold(one.label) == name else 1)
+            for one in self._ontology.named(name)
+        )
+        return -max(facts, default=0), len(name)
+
     def complete(self, beginning: str, limit: int) -> list[str]:
-        """Names that begin so, shortest first; for Latin letters, also names whose pinyin does."""
+        """Names that begin so; for Latin letters, also names whose pinyin does."""
         prefix = fold(beginning).strip()
         if not prefix:
             return []
-        names = self._sorted[
-            bisect_left(self._sorted, prefix) : bisect_left(self._sorted, prefix + "\U0010ffff")
-        ]
+        first, last = (bisect_left(self._sorted, text) for text in (prefix, prefix + "\U0010ffff"))
+        names = self._sorted[first:last]
         if prefix.isascii() and len(names) < limit:
             typed = _BLURRED.sub("", prefix.replace(" ", ""))
             names += (name for pinyin, name in self._by_pinyin.items() if pinyin.startswith(typed))
-        return [self._names[name] for name in sorted(names, key=len)[:limit]]
+        return [self._names[name] for name in sorted(names, key=self._prominence)[:limit]]
 
 
 @lru_cache(maxsize=2)

@@ -8,10 +8,11 @@ from sqlalchemy import Connection, Row, bindparam, func, or_, select
 
 from agrisearch.document import Document, Original, Status, StoredDocument
 from agrisearch.errors import InputError
-from agrisearch.store.statements import batches, storable
+from agrisearch.store.statements import among, batches, storable
 from agrisearch.store.tables.documents import documents, originals
 
-_BY_ID = select(documents).where(documents.c.id.in_(bindparam("ids", expanding=True)))
+_BY_ID = select(documents).where(among(documents.c.id))
+_REPRINTS = select(documents).where(among(documents.c.reprint_of)).order_by(documents.c.id)
 _BY_KEY = select(documents).where(documents.c.key == bindparam("key"))
 
 
@@ -24,7 +25,9 @@ def _stored(row: Row[Any]) -> StoredDocument:
 def by_ids(connection: Connection, ids: Iterable[int]) -> dict[int, StoredDocument]:
     """Those that still exist."""
     return {
-        row[0]: _stored(row) for batch in batches(ids) for row in connection.execute(_BY_ID, {"ids": batch})
+        row[0]: _stored(row)
+        for batch in batches(ids)
+        for row in connection.execute(_BY_ID, {"values": batch})
     }
 
 
@@ -56,8 +59,7 @@ def browse(
 
 
 def reprints_of(connection: Connection, ids: Collection[int]) -> list[StoredDocument]:
-    query = select(documents).where(documents.c.reprint_of.in_(ids)).order_by(documents.c.id)
-    return [_stored(row) for row in connection.execute(query)]
+    return [_stored(row) for row in connection.execute(_REPRINTS, {"values": list(ids)})]
 
 
 def counts(connection: Connection) -> dict[Status, int]:

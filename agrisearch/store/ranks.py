@@ -2,16 +2,20 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
+from agrisearch.store.statements import among
 from agrisearch.store.tables.documents import documents, ranks
 
-_RANKS = select(ranks).where(ranks.c.document_id.in_(bindparam("ids", expanding=True)))
+_RANKS = select(ranks).where(among(ranks.c.document_id))
+_ANY = select(ranks.c.document_id).limit(1)
 
 
 def of(connection: Connection, ids: Collection[int]) -> dict[int, float]:
     """A document outside the link graph has none."""
-    return {id: rank for id, rank in connection.execute(_RANKS, {"ids": list(ids)})}
+    if connection.scalar(_ANY) is None:
+        return {}
+    return {id: rank for id, rank in connection.execute(_RANKS, {"values": list(ids)})}
 
 
 def replace(connection: Connection, by_id: Mapping[int, float]) -> None:

@@ -92,15 +92,24 @@ def fold(text: str) -> str:
     return _SPACE_WITHIN_HAN.sub("", folded) if " " in folded else folded
 
 
-class Offsets:
-    """For an index into `fold(text)`, the index of the same character in `text`."""
+class Folded:
+    """A folded text that can point back into the original."""
 
-    def __init__(self, text: str) -> None:
-        translated, uneven = _translate(text)
-        self._spaces = [space.span() for space in _SPACE_WITHIN_HAN.finditer(translated)]
-        self._uneven = [(place, len(_TABLE[ord(text[place])])) for place in uneven]
+    def __init__(self, original: str) -> None:
+        self.original = original
+        self.text, uneven = _translate(original)
+        self._uneven = [(place, len(_TABLE[ord(original[place])])) for place in uneven]
+        self._spaces = (
+            [space.span() for space in _SPACE_WITHIN_HAN.finditer(self.text)] if " " in self.text else []
+        )
+        if self._spaces:
+            self.text = _SPACE_WITHIN_HAN.sub("", self.text)
 
-    def __getitem__(self, index: int) -> int:
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """Where a stretch of the folded text stands in the original."""
+        return self._origin(start), self._origin(end - 1) + 1
+
+    def _origin(self, index: int) -> int:
         for start, end in self._spaces:
             if start > index:
                 break

@@ -44,8 +44,7 @@ def test_an_edit_replaces_the_vectors_and_unchanged_text_is_not_embedded_again(e
 
 
 def test_a_large_index_is_clustered_and_reopens_from_its_snapshot(embedded, fill, monkeypatch):
-    for module in (nearest, follower):
-        monkeypatch.setattr(module, "EXACT_UP_TO", 50)
+    monkeypatch.setattr(nearest, "EXACT_UP_TO", 50)
     monkeypatch.setattr(follower, "_CHANGES_PER_SNAPSHOT", 10)
     fill(**{f"d{n}": f"第{n}号麦田" for n in range(100)})
     (snapshot,) = (embedded.folder / "index" / "vectors").iterdir()

@@ -3,6 +3,8 @@
 import pytest
 
 from agrisearch.errors import InputError
+from agrisearch.ranker.legality import lookout_for
+from agrisearch.text.folding import Folded
 from tests.support import found
 
 FILLER = {
@@ -133,17 +135,12 @@ def test_s10_banned_and_restricted_substances_are_flagged(fill):
 
 
 def test_s10_every_name_of_every_listed_substance_is_flagged(bundled):
-    from agrisearch.ranker.legality import lookout_for
-    from agrisearch.text.folding import fold
-
     names = [(name, one.label) for one in bundled.concepts.values() if one.legal for name in one.names]
     assert len(names) > 300
     for template in ("可用50%{}乳油1000倍液喷雾。", "发病初期喷洒{}，隔七天一次。", "用{}拌种。"):
         texts = [(template.format(name), label) for name, label in names]
         missed = [
-            t
-            for t, label in texts
-            if label not in [w.name for w in lookout_for(bundled).warnings(t, fold(t))]
+            t for t, label in texts if label not in [w.name for w in lookout_for(bundled).warnings(Folded(t))]
         ]
         assert not missed
 

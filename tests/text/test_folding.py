@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agrisearch.files.decoding import decode, read_lines
-from agrisearch.text.folding import Offsets, fold
+from agrisearch.text.folding import Folded, fold
 from agrisearch.text.tokens import Tokens
 
 AWKWARD = st.sampled_from(
@@ -14,8 +14,9 @@ AWKWARD = st.sampled_from(
 @settings(max_examples=500, derandomize=True, database=None, deadline=None)
 @given(st.lists(AWKWARD | st.characters(), max_size=30).map("".join))
 def test_folding_keeps_offsets(text):
-    folded, offsets = fold(text), Offsets(text)
-    places = [offsets[index] for index in range(len(folded))]
+    folded, mapped = fold(text), Folded(text)
+    assert mapped.text == folded
+    places = [mapped.span(index, index + 1)[0] for index in range(len(folded))]
     assert places == sorted(places)
     assert all(character in fold(text[place]) for character, place in zip(folded, places, strict=True))
     assert fold(folded) == folded

@@ -11,6 +11,9 @@ from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.clauses import Best, Between, Clause, OneOf, Phrase, Sum, Term, Where
 from agrisearch.index.keywords.engine import Matches
 
+_FEW_VALUES = 250
+"""A term set takes a millisecond to build, so for fewer values a plain union is quicker."""
+
 
 @contextmanager
 def reading() -> Iterator[None]:
@@ -41,6 +44,9 @@ class TantivyReader:
                 return query if boost == 1 else Query.boost_query(query, boost)
             case Phrase(field, tokens, boost):
                 return Query.boost_query(Query.phrase_query(schema, field, list(tokens)), boost)
+            case OneOf(field, values) if 0 < len(values) <= _FEW_VALUES:
+                terms = (Query.term_query(schema, field, value, "basic") for value in values)
+                return Query.boolean_query([(Occur.Should, term) for term in terms])
             case OneOf(field, values):
                 return Query.term_set_query(schema, field, list(values))
             case Between(field, low, high):

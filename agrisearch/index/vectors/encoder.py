@@ -33,7 +33,8 @@ class Encoder:
                 str(model.folder / "model.onnx"), options, providers=["CPUExecutionProvider"]
             )
             self._tokenizer = Tokenizer.from_buffer((model.folder / "tokenizer.json").read_bytes())
-        except Exception as error:  # Both libraries raise bare Exceptions.
+            self._ids = np.load(model.folder / "ids.npy")
+        except Exception as error:  # These libraries raise bare Exceptions.
             discard(model)
             raise ModelError(
                 f"The stored copy of {model.name} is damaged. Run `agrisearch index` to make it again.",
@@ -43,7 +44,7 @@ class Encoder:
         self._tokenizer.enable_truncation(model.max_tokens)
 
     def _encode(self, text: str) -> Vectors:
-        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        ids = self._ids[self._tokenizer.encode(text).ids][None]
         vector: Vectors = self._session.run(None, {"input_ids": ids})[0][0]
         return vector / np.float32(np.linalg.norm(vector) or 1)
 

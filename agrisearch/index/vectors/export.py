@@ -6,14 +6,21 @@ Run as `python -m agrisearch.index.vectors.export SOURCE TARGET`, so that PyTorc
 import hashlib
 import json
 import platform
+import re
 import sys
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from onnxruntime.quantization import quantize_dynamic
 from sentence_transformers import SentenceTransformer
+from tokenizers import Tokenizer
+
+from agrisearch.text.folding import HAN
+
+_USEFUL_PIECE = re.compile(rf"▁?(?:.|[ -@\[-~\u2000-\u206f\u3001-\u303f{HAN}]*)")
 
 # How alike a model finds these is its zero: models differ widely in that.
 _UNRELATED = (
@@ -46,6 +53,29 @@ def _weights_digest(source: Path) -> str:
     return digest.hexdigest()[:16]
 
 
+def _write_tokenizer(tokenizer: Any, target: Path) -> None:
+    """A multilingual vocabulary takes a second to load, so it keeps only what folded Chinese and English use.
+
+    Other words are spelt out letter by letter. `ids.npy` maps the remaining tokens to the model's ids.
+    """
+    spec = json.loads(tokenizer.to_str())
+    ids = list(range(tokenizer.get_vocab_size()))
+    if spec["model"]["type"] == "Unigram" and all(token["special"] for token in spec["added_tokens"]):
+        vocabulary = spec["model"]["vocab"]
+        ids = [id for id, (piece, _) in enumerate(vocabulary) if _USEFUL_PIECE.fullmatch(piece)]
+        spec["model"]["vocab"] = [vocabulary[id] for id in ids]
+        spec["added_tokens"] = [
+            token for token in spec["added_tokens"] if ids[token["id"] : token["id"] + 1] == [token["id"]]
+        ]
+    text = json.dumps(spec, ensure_ascii=False)
+    if [ids[id] for id in Tokenizer.from_str(text).encode(_UNRELATED[0]).ids] != tokenizer.encode(
+        _UNRELATED[0]
+    ).ids:
+        text, ids = tokenizer.to_str(), list(range(tokenizer.get_vocab_size()))  # Its special tokens moved.
+    (target / "tokenizer.json").write_text(text, encoding="utf-8")
+    np.save(target / "ids.npy", np.array(ids, np.int64))
+
+
 def export(source: Path, target: Path) -> None:
     model = SentenceTransformer(str(source), device="cpu", model_kwargs={"attn_implementation": "eager"})
     full = target / "full.onnx"
@@ -63,7 +93,7 @@ def export(source: Path, target: Path) -> None:
     seven_bits = platform.machine().lower() not in ("aarch64", "arm64")
     quantize_dynamic(full, target / "model.onnx", per_channel=True, reduce_range=seven_bits)
     full.unlink()
-    (target / "tokenizer.json").write_text(model.tokenizer.backend_tokenizer.to_str(), encoding="utf-8")
+    _write_tokenizer(model.tokenizer.backend_tokenizer, target)
     vectors = model.encode(list(_UNRELATED), normalize_embeddings=True)
     similarities = [float(a @ b) for a, b in combinations(vectors, 2)]
     card = {

@@ -16,7 +16,7 @@ from sqlalchemy import Connection
 
 from agrisearch.index.vectors.encoder import Vectors
 from agrisearch.index.vectors.models import Model
-from agrisearch.index.vectors.nearest import EXACT_UP_TO, PassageIndex
+from agrisearch.index.vectors.nearest import PassageIndex
 from agrisearch.index.vectors.passages import MOST_PASSAGES
 from agrisearch.store import changes, embeddings, state
 from agrisearch.store.changes import Log
@@ -98,7 +98,7 @@ class VectorFollower:
         with self._store.read() as connection:
             ids, _ = changes.since(connection, 0, 2**31, Log.VECTORS)
             shuffled = np.random.default_rng(1).permutation(ids).tolist()
-            wanted, parts = min(PassageIndex.sample_size(max(passages, EXACT_UP_TO)), passages), []
+            wanted, parts = PassageIndex.sample_size(passages), []
             for start in range(0, len(shuffled), _BATCH):
                 parts.append(stored_vectors(connection, self._model, shuffled[start : start + _BATCH])[1])
                 if sum(map(len, parts)) >= wanted:

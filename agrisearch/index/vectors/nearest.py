@@ -1,4 +1,4 @@
-"""Passage vectors in FAISS, at one byte a dimension."""
+"""Passage vectors in FAISS."""
 
 import math
 from collections.abc import Callable, Collection
@@ -12,12 +12,10 @@ from agrisearch.index.vectors.encoder import Vectors
 from agrisearch.index.vectors.passages import MOST_PASSAGES
 
 EXACT_UP_TO = 30_000
-"""Passages. A larger index is split into clusters, and only the nearest clusters are searched."""
+"""Passages. A larger index keeps one byte a dimension, in clusters of which the nearest are searched."""
 
 _PROBED_SHARE = 0.08
 _SAMPLES_PER_CLUSTER = 40
-# No component of a unit sentence vector comes near this, so one fixed scale fits any collection.
-_COMPONENT_RANGE = 8
 
 
 class PassageIndex:
@@ -25,29 +23,26 @@ class PassageIndex:
 
     def __init__(self, index: Any) -> None:
         self._index = index
+        index.nprobe = math.ceil(index.nlist * _PROBED_SHARE)
 
     @classmethod
     def empty(cls, dimensions: int, sample: Vectors | None = None) -> Self:
         """With a sample of `sample_size` vectors, a clustered index."""
-        clusters = 1 if sample is None else len(sample) // _SAMPLES_PER_CLUSTER
-        index = faiss.IndexIVFScalarQuantizer(
-            faiss.IndexFlatIP(dimensions),
-            dimensions,
-            clusters,
-            faiss.ScalarQuantizer.QT_8bit_uniform,
-            faiss.METRIC_INNER_PRODUCT,
-            False,
-        )
-        limits = np.full((2, dimensions), _COMPONENT_RANGE / math.sqrt(dimensions), np.float32)
-        limits[0] *= -1
+        centres = faiss.IndexFlatIP(dimensions)
         if sample is None:
-            index.quantizer.add(limits[:1])
+            sample = np.ones((1, dimensions), np.float32)
+            centres.add(sample)
+            precision = faiss.ScalarQuantizer.QT_fp16
         else:
-            means = faiss.Kmeans(dimensions, clusters, niter=8, spherical=True, seed=1)
+            means = faiss.Kmeans(
+                dimensions, len(sample) // _SAMPLES_PER_CLUSTER, niter=8, spherical=True, seed=1
+            )
             means.train(sample)
-            index.quantizer.add(means.centroids)
-        index.train(limits)
-        index.nprobe = math.ceil(clusters * _PROBED_SHARE)
+            centres.add(means.centroids)
+            precision = faiss.ScalarQuantizer.QT_8bit
+        metric = faiss.METRIC_INNER_PRODUCT
+        index = faiss.IndexIVFScalarQuantizer(centres, dimensions, centres.ntotal, precision, metric, False)
+        index.train(sample)
         return cls(index)
 
     @staticmethod
