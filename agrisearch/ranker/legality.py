@@ -35,7 +35,8 @@ class Lookout:
         return sorted(found.values(), key=lambda warning: warning.status)
 
     def _warnings(self, page: Folded) -> list[LegalWarning]:
-        found, read_to = [], 0
+        found: list[LegalWarning] = []
+        read_to = 0
         for _, _, end in self._automaton.find_matches_as_indexes(page.text, overlapping=True):
             if end <= read_to:
                 continue

@@ -32,10 +32,11 @@ def _sounds(text: str) -> str:
 
 def _has_loose_characters(tokens: Tokens, mentions: Sequence[Mention]) -> bool:
     """A wrong character leaves something that is neither a name nor a word. Pinyin is slow to load."""
+    names = [one for one in mentions if one.end - one.start > 1]
     starts = accumulate(map(len, tokens.pieces), initial=0)
     return len(tokens.pieces) == 1 or any(
         (len(piece) == 1 or not is_dictionary_word(piece))
-        and not any(one.start <= start and start + len(piece) <= one.end for one in mentions)
+        and not any(one.start <= start and start + len(piece) <= one.end for one in names)
         for start, piece in zip(starts, tokens.pieces, strict=False)
     )
 

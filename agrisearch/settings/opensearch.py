@@ -28,19 +28,27 @@ class OpenSearchSettings(Section):
     model_config = ConfigDict(hide_input_in_errors=True)
 
     url: str = Field(
-        "",
+        default="",
         description="The nodes' addresses, separated by commas. Empty: Tantivy in the workspace."
         " Each setting here is also read from the environment, as AGRISEARCH_OPENSEARCH_URL and so on.",
     )
     index: str = Field(
-        "agrisearch", pattern=r"^[a-z0-9][a-z0-9_-]{0,99}$", description="The alias of the current index."
+        default="agrisearch",
+        pattern=r"^[a-z0-9][a-z0-9_-]{0,99}$",
+        description="The alias of the current index.",
     )
-    shards: int = Field(3, ge=1, le=1024, description="Primary shards. Takes effect at the next rebuild.")
-    replicas: int = Field(1, ge=0, description="Further copies of each. Takes effect at the next rebuild.")
-    user: str = Field("", description="The user's name, for HTTP basic authentication.")
-    password: SecretStr = Field(SecretStr(""), description="Better set as AGRISEARCH_OPENSEARCH_PASSWORD.")
+    shards: int = Field(
+        default=3, ge=1, le=1024, description="Primary shards. Takes effect at the next rebuild."
+    )
+    replicas: int = Field(
+        default=1, ge=0, description="Further copies of each. Takes effect at the next rebuild."
+    )
+    user: str = Field(default="", description="The user's name, for HTTP basic authentication.")
+    password: SecretStr = Field(
+        default=SecretStr(""), description="Better set as AGRISEARCH_OPENSEARCH_PASSWORD."
+    )
     ca_file: str = Field(
-        "", description="The PEM file of a private authority that signed the nodes' certificates."
+        default="", description="The PEM file of a private authority that signed the nodes' certificates."
     )
 
     @field_validator("url")

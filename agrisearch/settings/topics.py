@@ -6,4 +6,4 @@ from agrisearch.settings.section import Section
 
 
 class TopicsSettings(Section):
-    clusters: int = Field(12, ge=1, le=100, description="The most subtopics that k-means makes.")
+    clusters: int = Field(default=12, ge=1, le=100, description="The most subtopics that k-means makes.")

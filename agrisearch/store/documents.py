@@ -1,10 +1,10 @@
 """Reading documents. Every function takes a connection, so that callers choose the transaction."""
 
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, or_, select
+from sqlalchemy import Connection, bindparam, func, or_, select
 
 from agrisearch.document import Document, Original, Status, StoredDocument
 from agrisearch.errors import InputError
@@ -16,7 +16,7 @@ _REPRINTS = select(documents).where(among(documents.c.reprint_of)).order_by(docu
 _BY_KEY = select(documents).where(documents.c.key == bindparam("key"))
 
 
-def _stored(row: Row[Any]) -> StoredDocument:
+def _stored(row: Sequence[Any]) -> StoredDocument:
     (id, key, status, reprint_of, _, _, topic_score, subtopic, updated_at, *details, title, text) = row
     document = Document(key, title, text, *details)
     return StoredDocument(id, document, Status(status), topic_score, subtopic, reprint_of, updated_at)

@@ -80,7 +80,8 @@ def _translate(text: str) -> tuple[str, list[int]]:
             _CODES[code] = ord(_TABLE[code]) if len(_TABLE[code]) == 1 else _UNEVEN
         folded = _CODES.take(codes)
     uneven: list[int] = (folded == _UNEVEN).nonzero()[0].tolist()
-    pieces, start = [], 0
+    pieces: list[str] = []
+    start = 0
     for place in uneven:
         pieces += from_codes(folded[start:place]), _TABLE[ord(text[place])]
         start = place + 1

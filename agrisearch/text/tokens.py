@@ -91,7 +91,8 @@ class Tokens:
         codes, classes = self._codes
         rows = np.full((len(codes), 2), _SPACE, np.uint32)
         rows[:, 0] = np.where(classes == _HAN, codes, np.where(classes == _PAUSE, ord(BREAK), _SPACE))
-        spaced, pieces, start = from_codes(rows), [], 0
+        spaced, start = from_codes(rows), 0
+        pieces: list[str] = []
         for word in _OTHER_UNIT.finditer(self.folded):
             pieces += spaced[start : 2 * word.start()], stem(word[0]), " "
             start = 2 * word.end()

@@ -48,6 +48,7 @@ def tiny_model(base, name, seed=0):
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     (export / "model.onnx").write_bytes(model.SerializeToString())
+    np.save(export / "ids.npy", np.arange(len(vocabulary)))
     card = {"id": f"tiny{seed}", "source": "", "dimensions": 64, "max_tokens": 128, "unrelated": -0.5}
     prompts = {"query_prompt": "", "passage_prompt": ""}
     (export / "card.json").write_text(json.dumps(card | prompts), encoding="utf-8")

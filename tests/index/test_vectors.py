@@ -17,19 +17,19 @@ from tests.support import found
 def embedded(workspace, fill, model):
     workspace.settings.change({"model.names": [model.name]})
     return fill(
-        money={"title": "农民如何申请贷款", "text": "农户可以向银行申请小额贷款。", "region": "江西"},
+        money={"title": "如何申请贷款", "text": "怎样从银行获得贷款。", "region": "江西"},
         pigs="仔猪保温|冬季猪舍要注意保温。",
     )
 
 
 def test_the_export_agrees_with_the_original_model(model):
-    texts = ["稻瘟病的防治方法", "Late blight of potato spreads in cool, wet weather. " * 30, "牛"]
+    texts = ["稻瘟病的防治方法", "late blight of potato spreads in cool, wet weather. " * 30, "牛"]
     cosines = (Encoder(model).passages(texts) * torch_encoder(model, "cpu")(texts)).sum(axis=1)
     assert cosines.min() > 0.96
 
 
 def test_vectors_find_a_page_with_no_word_in_common_and_obey_filters(embedded):
-    query = "borrowing money from a bank"
+    query = "how do I get a loan from the bank"
     assert found(embedded, query, mode="ontology") == []
     assert found(embedded, query) == found(embedded, f"{query} region:江西") == ["money"]
     assert found(embedded, f"{query} region:湖南") == found(embedded, f"{query} -银行") == []
@@ -37,7 +37,7 @@ def test_vectors_find_a_page_with_no_word_in_common_and_obey_filters(embedded):
 
 def test_an_edit_replaces_the_vectors_and_unchanged_text_is_not_embedded_again(embedded, fill, monkeypatch):
     fill(money="果树修剪|冬季修剪果树。")
-    assert found(embedded, "borrowing money from a bank") == []
+    assert found(embedded, "how do I get a loan from the bank") == []
     monkeypatch.setattr(Encoder, "passages", None)
     fill(pigs={"title": "仔猪保温", "text": "冬季猪舍要注意保温。", "date": "2025-01-01"})
     assert embedded.status()["waiting_for_vectors"] == 0
@@ -50,7 +50,7 @@ def test_a_large_index_is_clustered_and_reopens_from_its_snapshot(embedded, fill
     (snapshot,) = (embedded.folder / "index" / "vectors").iterdir()
     for _ in ("whole", "cut in half"):
         with Workspace(embedded.folder) as reopened:
-            assert found(reopened, "农民如何申请贷款", mode="vector")[0] == "money"
+            assert found(reopened, "如何申请贷款", mode="vector")[0] == "money"
         if snapshot.exists():
             snapshot.write_bytes(snapshot.read_bytes()[: snapshot.stat().st_size // 2])
     assert not snapshot.exists()

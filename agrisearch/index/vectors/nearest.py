@@ -52,10 +52,10 @@ class PassageIndex:
     @classmethod
     def read(cls, read: Callable[[int], bytes]) -> Self:
         """FAISS is given bytes, since on Windows it cannot open a Chinese path."""
-        return cls(faiss.read_index(faiss.PyCallbackIOReader(read)))
+        return cls(faiss.read_index(faiss.PyCallbackIOReader(read)))  # type: ignore[attr-defined]
 
     def write(self, write: Callable[[bytes], int]) -> None:
-        faiss.write_index(self._index, faiss.PyCallbackIOWriter(write))
+        faiss.write_index(self._index, faiss.PyCallbackIOWriter(write))  # type: ignore[attr-defined]
 
     def __len__(self) -> int:
         return int(self._index.ntotal)
