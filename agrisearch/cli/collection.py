@@ -43,7 +43,7 @@ def _print_status(invocation: Invocation) -> None:
 
 @command(app)
 def init(
-    invocation: Invocation, folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None
+    invocation: Invocation, folder: Annotated[Path | None, typer.Argument(metavar="DIR")] = None
 ) -> None:
     """Make a workspace: a folder for settings, the ontology, the store and the indexes."""
     from agrisearch.upkeep.secret import FILE_NAME
@@ -67,7 +67,7 @@ def init(
 @command(app)
 def add(
     invocation: Invocation,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files and folders.")],
     no_vectors: NoVectors = False,
 ) -> None:
     """Take in HTML, PDF, Office, text, JSONL and WARC files, without the topic filter."""
@@ -95,7 +95,7 @@ def index(
 @command(app)
 def remove(
     invocation: Invocation,
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="As `search --json` shows them.")],
+    ids: Annotated[list[str], typer.Argument(metavar="ID", help="As `search --json` shows them.")],
     block: Annotated[
         bool, typer.Option("--block", help="Keep later crawls and adds from bringing them back.")
     ] = False,
@@ -109,7 +109,7 @@ def remove(
 def model(
     invocation: Invocation,
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="A hub name or a model's folder.")
+        str | None, typer.Argument(metavar="NAME", help="A hub name or a model's folder.")
     ] = None,
     mirror: Annotated[
         str | None, typer.Option(metavar="URL", help="A mirror of the Hugging Face hub.")

@@ -70,7 +70,7 @@ class Invocation:
 
 
 def command(
-    app: typer.Typer, name: str | None = None
+    app: typer.Typer, name: str | None = None, **settings: Any
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Register a function whose first parameter is an `Invocation`.
 
@@ -101,7 +101,7 @@ def command(
         ]
         vars(run)["__signature__"] = inspect.Signature(parameters)
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command(name)(run)
+        app.command(name, context_settings=settings)(run)
         return function
 
     return register

@@ -52,11 +52,12 @@ def _text(results: "Results", first: int, explain: bool) -> str:
     return "\n\n".join(["\n".join(lines), *(_hit(rank, hit) for rank, hit in enumerate(results.hits, first))])
 
 
-@command(app)
+@command(app, ignore_unknown_options=True)  # So that -叶锈 is an exclusion.
 def search(
     invocation: Invocation,
     query: Annotated[
-        list[str], typer.Argument(metavar="QUERY", help='Words, "phrases", -exclusions and filters.')
+        list[str],
+        typer.Argument(metavar="QUERY", help='Words, "phrases", -exclusions and filters. Put it in quotes.'),
     ],
     k: Annotated[int, typer.Option("-k", metavar="N", help="Results to a page.")] = 10,
     page: Annotated[int, typer.Option(min=1, metavar="N", help="Which page of results.")] = 1,
@@ -70,6 +71,8 @@ def search(
     ] = False,
 ) -> None:
     """Search the collection."""
+    if unknown := [word for word in query if word.startswith("--")]:
+        raise typer.BadParameter(f"no such option: {unknown[0]}")
     offset = (page - 1) * k
     results = invocation.workspace.search(
         " ".join(query),

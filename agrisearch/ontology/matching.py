@@ -8,21 +8,16 @@ from typing import NamedTuple
 from ahocorasick_rs import AhoCorasick
 
 from agrisearch.ontology.composition import Composer
+from agrisearch.ontology.lookalikes import LONGEST_LOOKALIKE, is_number_name, is_short_name
 from agrisearch.ontology.model import Ontology
-from agrisearch.ontology.names import LATIN_WORD, singular
+from agrisearch.ontology.names import LATIN_WORD, name_key, singular
 from agrisearch.text.folding import HAN
 from agrisearch.text.tokens import Tokens
 
 _LATIN_RUN = re.compile(r"(?<![a-z0-9])(?:[0-9][,-]){0,4}[0-9]*[a-z][a-z0-9]*(?:(?:[ '-]+|\. ?)[a-z0-9]+)*")
 _ALPHANUMERIC_PAIR = re.compile("[a-z0-9]{2}")
-_TWO_LETTERS = re.compile("[a-z][a-z]")
+_LETTER = re.compile("[a-z]")
 _LONGEST_LATIN_NAME = 7
-# 1605 is a pesticide beside these words, and a year or a price elsewhere.
-_AFTER_NUMBER_NAME = re.compile(
-    r"[ \"”)]?(?:乳油|乳剂|粉|颗粒|可湿|毒|药|农药|等(?:高毒|剧毒|农药)|稀释|拌|[ ,]?[0-9~-]+倍)"
-)
-_BEFORE_NUMBER_NAME = re.compile(r"(?:%的?|喷洒?|喷施|农药|甲基|乙基|禁用|[磷威丹果]、)[ \"“(]?$")
-_UNIT_OR_DIGIT = re.compile(r"[0-9.]|[元亩年号个万吨米人克斤倍株头]")
 _REST_OF_A_PEST = re.compile(f"[{HAN}]{{0,5}}[病症虫蛾螟蚜螨蚧蝽蝉虱蝇蚊蜂蝶蝗蠖蠹甲]")
 _JOINERS = ("", " ", "-", "的", "树")
 
@@ -45,6 +40,12 @@ class Matcher:
         self._imported = {key for key, iris in self._senses.items() if ontology.concepts[iris[0]].imported}
         self.composer = Composer(ontology)
         self._keys = [key for key in self._senses if not key.isascii() or key.isdigit()]
+        listed = [concept for concept in ontology.concepts.values() if concept.legal]
+        keys = {name_key(name) for concept in listed for name in (*concept.names, *concept.shared_names)}
+        standard = {concept.label for concept in listed if len(concept.label) == LONGEST_LOOKALIKE}
+        self._lookalikes = {
+            key for key in keys - standard if len(key) <= LONGEST_LOOKALIKE and not key.isascii()
+        }
         self._automaton = AhoCorasick(self._keys, store_patterns=False)
 
     def find(self, tokens: Tokens) -> list[Mention]:
@@ -104,18 +105,21 @@ class Matcher:
     def _chinese_names(self, tokens: Tokens) -> list[_Span]:
         text, spans = tokens.folded, []
         for index, start, end in self._automaton.find_matches_as_indexes(text, overlapping=True):
-            if end - start < 3:
-                # 快乐果园 holds no 乐果, and 农田安全 no 田安.
+            key = self._keys[index]
+            if key in self._lookalikes:
+                if not is_short_name(tokens, start, end):
+                    continue
+            elif end - start < 3:
+                # 露地瓜菜 holds no 地瓜.
                 boundaries = tokens.boundaries
                 if start not in boundaries and (end - start == 1 or end not in boundaries):
                     continue
-            key = self._keys[index]
             if (key[0] > "z" and key[-1] > "z") or _is_whole(text, start, end):
                 spans.append((start - end, start, key))
         return spans
 
     def _latin_names(self, text: str) -> Iterator[_Span]:
-        for run in _LATIN_RUN.finditer(text) if _TWO_LETTERS.search(text) else ():
+        for run in _LATIN_RUN.finditer(text) if _LETTER.search(text) else ():
             words = list(LATIN_WORD.finditer(text, *run.span()))
             for first, opening in enumerate(words):
                 key = ""
@@ -136,15 +140,7 @@ def _is_whole(text: str, start: int, end: int) -> bool:
     """For a name that begins or ends with a letter or a digit."""
     if any(_ALPHANUMERIC_PAIR.match(text, edge - 1) for edge in (start, end) if edge):
         return False
-    return not text[start:end].isascii() or _is_number_name(text, start, end)
-
-
-def _is_number_name(text: str, start: int, end: int) -> bool:
-    if text.strip() == text[start:end] or _AFTER_NUMBER_NAME.match(text, end):
-        return True
-    return bool(_BEFORE_NUMBER_NAME.search(text[max(0, start - 6) : start])) and not _UNIT_OR_DIGIT.match(
-        text, end
-    )
+    return not text[start:end].isascii() or is_number_name(text, start, end)
 
 
 @lru_cache(maxsize=2)

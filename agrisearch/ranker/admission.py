@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.clauses import Clause, OneOf, Sum, Term, Where
 from agrisearch.index.keywords.engine import Reader
+from agrisearch.index.keywords.phrases import phrase
 from agrisearch.ranker.reading import Reading
 from agrisearch.ranker.vocabulary import Vocabulary
-from agrisearch.text.tokens import is_dictionary_word
+from agrisearch.text.tokens import is_dictionary_word, is_han
 
 _SHORT_QUERY = 4
 _A_PAGE_OF_RESULTS = 10
@@ -22,6 +23,18 @@ def _present(field: str, tokens: list[str], vocabulary: Vocabulary) -> list[Clau
 
 def _half(field: str, tokens: list[str], vocabulary: Vocabulary, fewest: int = 1) -> Sum:
     return Sum(_present(field, tokens, vocabulary), max(fewest, math.ceil(len(tokens) / 2)))
+
+
+def _words(words: list[str], vocabulary: Vocabulary) -> list[Clause]:
+    """Letters and digits go by units, so that GB 2763 and GB2763 find each other."""
+    known = vocabulary.frequencies
+    units = [Term(fields.UNITS, word) for word in words if Term(fields.UNITS, word) in known]
+    others = [word for word in words if Term(fields.UNITS, word) not in known]
+    return [
+        *units,
+        *_present(fields.WORDS, others, vocabulary),
+        *(phrase(one) for one in others if not is_han(one)),
+    ]
 
 
 def _concepts(reading: Reading, vocabulary: Vocabulary) -> Iterator[Clause]:
@@ -51,7 +64,7 @@ def admission(reading: Reading, vocabulary: Vocabulary, near: list[int], reader:
     without the filters, so that a filter never brings in results that were not there before.
     """
     terms = reading.terms
-    options = [*_present(fields.WORDS, terms.telling_words, vocabulary), *_concepts(reading, vocabulary)]
+    options = [*_words(terms.telling_words, vocabulary), *_concepts(reading, vocabulary)]
     enough = 1 if reading.is_one_name or len(terms.units) <= _SHORT_QUERY else _A_PAGE_OF_RESULTS
     # Frequencies count deleted documents too, hence the margin.
     plenty = any(isinstance(one, Term) and vocabulary.frequencies.get(one, 0) > 100 for one in options)

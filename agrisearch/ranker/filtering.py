@@ -4,6 +4,7 @@ import datetime
 from urllib.parse import urlsplit
 
 from agrisearch.errors import InputError
+from agrisearch.extract.regions import province
 from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.clauses import Between, Clause, OneOf, Sum, Term, Where
 from agrisearch.index.keywords.drift import Drift
@@ -13,6 +14,7 @@ from agrisearch.index.keywords.tags import tag
 from agrisearch.ontology.model import Ontology
 from agrisearch.ranker.language import Query
 from agrisearch.ranker.request import Filters
+from agrisearch.text.folding import fold
 
 _MOST_EDITED = 30
 
@@ -42,8 +44,8 @@ def _required(filters: Filters, ontology: Ontology, drift: Drift) -> list[Clause
     for field, values in (
         (fields.SUBTOPIC, filters.subtopics),
         (fields.LABELS, [site_label(_host(site).strip(".")) for site in filters.sites]),
-        (fields.REGION, [region.removesuffix("省").removesuffix("市") for region in filters.regions]),
-        (fields.YEAR, filters.years),
+        (fields.REGION, [province(fold(region)) or region for region in filters.regions]),
+        (fields.YEAR, [fold(year).removesuffix("年") for year in filters.years]),
         (fields.FILE_TYPE, [kind.lower().lstrip(".") for kind in filters.file_types]),
         *((fields.LABELS, [field_label(name, value)]) for name, value in filters.fields.items()),
     ):

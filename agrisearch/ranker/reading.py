@@ -79,7 +79,7 @@ def read(
     weights: Weights,
     view: View,
 ) -> Reading:
-    tokens, matcher = query_tokens(query.text), matcher_for(ontology)
+    tokens, matcher = query_tokens(query.text, ontology), matcher_for(ontology)
     mentions = matcher.find(tokens)
     expanding = request.mode in (Mode.ONTOLOGY, Mode.HYBRID)
     terms = terms_of(tokens, stop_words, mentions if expanding else ())

@@ -37,6 +37,12 @@ class Filters:
     archived: bool = False
     """Search the pages that have left their sites, instead of the current ones."""
 
+    def __post_init__(self) -> None:
+        for name in ("concepts", "subtopics", "sites", "regions", "years", "file_types"):
+            given = getattr(self, name)
+            values = (given,) if isinstance(given, str | int) else given
+            object.__setattr__(self, name, tuple(map(str, values)))
+
 
 @dataclass(frozen=True, slots=True)
 class Request:

@@ -6,7 +6,7 @@ from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.clauses import Best, Clause, Sum, Term
 from agrisearch.ranker.expansion import Group
 from agrisearch.ranker.reading import Reading
-from agrisearch.ranker.terms import terms_of
+from agrisearch.ranker.terms import terms_of, typed_apart
 from agrisearch.ranker.vocabulary import Vocabulary, concept_term
 from agrisearch.settings.search import Weights
 from agrisearch.text.tokens import Tokens
@@ -64,6 +64,13 @@ class Scoring:
                     spelling = terms_of(Tokens(asked.text)).all()
                     self.clauses += self._any_name(group, {t: boosts.pop(t) for t in spelling if t in boosts})
         self.clauses += self._text(boosts.items())
+        for bigrams in typed_apart(reading.tokens):
+            # All of a run's bigrams stand for the run itself, and cost far less than a phrase.
+            terms = [Term(fields.BIGRAMS, bigram) for bigram in bigrams]
+            if len(terms) > 1 and weights.bigrams and all(map(vocabulary.frequencies.get, terms)):
+                whole = Sum([term._replace(boost=weights.bigrams) for term in terms], len(terms))
+                self.literal["bigrams"].append(whole)
+                self.clauses.append(whole)
         for one in reading.translations:
             boost = one.weight * weights.concepts * _TRANSLATION
             title = boost * self._title * _TRANSLATION_IN_TITLE

@@ -13,7 +13,7 @@ from agrisearch.errors import AgrisearchError, InputError, ModelError
 from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.clauses import Clause, OneOf, Sum, Where
 from agrisearch.index.keywords.engine import Reader
-from agrisearch.index.keywords.follower import KeywordFollower
+from agrisearch.index.keywords.follower import KeywordFollower, View
 from agrisearch.ontology.model import Ontology
 from agrisearch.ranker import hits
 from agrisearch.ranker.admission import admission
@@ -28,7 +28,7 @@ from agrisearch.ranker.retrieval import Ranked, Retrieval, fold_reprints
 from agrisearch.ranker.scoring import Scoring
 from agrisearch.ranker.similar import distinctive_terms
 from agrisearch.ranker.snippets import Highlighter
-from agrisearch.ranker.spelling import speller_for
+from agrisearch.ranker.spelling import corrected, speller_for
 from agrisearch.ranker.stopwords import stop_words
 from agrisearch.ranker.terms import Terms
 from agrisearch.ranker.vocabulary import Vocabulary
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from agrisearch.index.vectors.semantic import Semantic
 
 DEEPEST_RESULT = 10_000
+_SHORT_QUERY = 5
 
 # Facets are counted on another core while the page is ranked.
 _counters = ThreadPoolExecutor(thread_name_prefix="facets")
@@ -88,7 +89,9 @@ class Searcher:
             query=request.query,
             total=total - (len(ranked[request.offset :]) - len(page)),
             hits=page,
-            suggestion=_suggestion(reading, vocabulary, ontology, view.lacks) if request.snippets else None,
+            suggestion=_suggestion(request.query, reading, vocabulary, ontology, view)
+            if request.snippets
+            else None,
             expansions=reading.expansions,
             related=related_searches(reading.expansions, ontology, view.reader) if request.guidance else (),
             facets=counted.result() if counted else {},
@@ -168,9 +171,11 @@ def _page(
 
 
 def _suggestion(
-    reading: Reading, vocabulary: Vocabulary, ontology: Ontology, unknown: Callable[[str], bool]
+    query: str, reading: Reading, vocabulary: Vocabulary, ontology: Ontology, view: View
 ) -> str | None:
-    """Spelling is looked into only where the query has something that no document has."""
-    if all(n for term, n in vocabulary.frequencies.items() if term.field in (fields.BIGRAMS, fields.UNITS)):
+    """In a long query, spelling is looked into only where it has something that no document has."""
+    counts = (n for term, n in vocabulary.frequencies.items() if term.field in (fields.BIGRAMS, fields.UNITS))
+    if len(reading.terms.units) > _SHORT_QUERY and all(counts):
         return None
-    return speller_for(ontology).suggest(reading.tokens, reading.mentions, unknown)
+    corrections = speller_for(ontology).corrections(reading.tokens, reading.mentions, view.lacks)
+    return better if (better := corrected(query, corrections)) != query else None

@@ -12,16 +12,16 @@ from agrisearch.ontology.model import Ontology
 from agrisearch.ranker.results import Expansion
 from agrisearch.ranker.terms import Terms
 from agrisearch.text.folding import Folded, fold
-from agrisearch.text.tokens import is_han, stem
+from agrisearch.text.tokens import LATIN_UNIT, is_han, stem
 
 Span = tuple[int, int]
 
 _CHINESE_LENGTH, _LATIN_LENGTH = 130, 280
 _LONGEST_STRETCH = 60
-_SENTENCE_ENDS = "。!?;\n"
-_PAUSE = re.compile(r"[。!?;\n]|\. |,(?![0-9])")
+# Not "?", which often stands for a lost · in a mixture's name. Nor the marks in "1. 5" and "1, 000".
+_SENTENCE_ENDS = "。!;\n"
+_PAUSE = re.compile(r"[。!;\n]|(?:,|\.(?= ))(?:(?<![0-9].)|(?! ?[0-9]))")
 _FAR_FROM_FIGURES = re.compile(r"[^0-9]{8}(?![a-z])")
-_LATIN_WORD = re.compile(r"[a-z0-9][a-z0-9]*(?:\.[0-9]+)?")
 
 _Match = tuple[int, int, str, float]
 """Start, end, the part of the query that it answers, and that part's weight."""
@@ -35,7 +35,9 @@ class Snippet(NamedTuple):
 class Highlighter:
     def __init__(self, terms: Terms, expansions: Sequence[Expansion], ontology: Ontology) -> None:
         words = terms.telling_words or terms.words
-        self._stems = {word for word in words if not is_han(word)}
+        self._stems = {
+            word for word in (*words, *terms.units) if not is_han(word) and (word in words or len(word) > 1)
+        }
         self._bigrams = terms.bigrams
         self._matcher = matcher_for(ontology)
         self._concepts: dict[str, tuple[str, float]] = {}
@@ -64,7 +66,7 @@ class Highlighter:
             for start, end, senses in self._matcher.latin_mentions(text):
                 found += ((start, end, *self._concepts[iri]) for iri in senses if iri in self._concepts)
         if self._stems:
-            words = _LATIN_WORD.finditer(text)
+            words = LATIN_UNIT.finditer(text)
             found += ((*word.span(), key, 2) for word in words if (key := stem(word[0])) in self._stems)
         if not found:
             found = [(start, end, meaning, 1) for start, end, meaning, _ in every]
@@ -80,7 +82,7 @@ class Highlighter:
         matches = self._matches(text)
         start, end = _best_window(text, matches, _LATIN_LENGTH if text[:200].isascii() else _CHINESE_LENGTH)
         lead = "…" if start and text[start - 1] not in f"{_SENTENCE_ENDS} " else ""
-        tail = "…" if end < len(text) and text[end - 1] not in _SENTENCE_ENDS else ""
+        tail = "…" if end < len(text) and text[end - 1] not in f"{_SENTENCE_ENDS}." else ""
         first, last = page.span(start, end)
         body = page.original[first:last].replace("\n", " ").replace("\r", " ").rstrip()
         marks = _in_original(page, (match for match in matches if start <= match[0] and match[1] <= end))

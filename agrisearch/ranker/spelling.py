@@ -2,14 +2,15 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate, product
+from operator import eq
 
 from agrisearch.ontology.matching import Mention
 from agrisearch.ontology.model import Ontology
 from agrisearch.ranker.lexicon import lexicon_for
-from agrisearch.text.folding import HAN, fold
+from agrisearch.text.folding import HAN, Folded, fold
 from agrisearch.text.tokens import Tokens, is_dictionary_word
 
 _HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
@@ -17,6 +18,8 @@ _LATIN_RUN = re.compile(r"[a-z]+(?:[ '][a-z]+)*")
 _LONGEST_NAME = 10
 # Sounds that many dialects do not tell apart.
 _BLURRED = re.compile(r"(?<=[zcs])h|(?<=[aei]n)g")
+
+_Fix = tuple[int, int, str]
 
 
 @cache
@@ -34,11 +37,21 @@ def _has_loose_characters(tokens: Tokens, mentions: Sequence[Mention]) -> bool:
     """A wrong character leaves something that is neither a name nor a word. Pinyin is slow to load."""
     names = [one for one in mentions if one.end - one.start > 1]
     starts = accumulate(map(len, tokens.pieces), initial=0)
-    return len(tokens.pieces) == 1 or any(
+    return any(
         (len(piece) == 1 or not is_dictionary_word(piece))
         and not any(one.start <= start and start + len(piece) <= one.end for one in names)
         for start, piece in zip(starts, tokens.pieces, strict=False)
     )
+
+
+def corrected(query: str, corrections: Mapping[str, str]) -> str:
+    """The query as it was typed, with its quotes and filters, but for the corrections."""
+    for typed, name in corrections.items():
+        folded = Folded(query)
+        if (at := folded.text.find(typed)) >= 0:
+            start, end = folded.span(at, at + len(typed))
+            query = query[:start] + name + query[end:]
+    return query
 
 
 class Speller:
@@ -74,20 +87,20 @@ class Speller:
         return sorted(self._names)
 
     def _homophones(
-        self, run: re.Match[str], unknown: Callable[[str], bool]
-    ) -> Iterator[tuple[int, int, str]]:
-        text = run[0]
-        for length in range(min(len(text), _LONGEST_NAME), 1, -1):
-            for start in range(len(text) - length + 1 if length > 2 else int(len(text) == 2)):
-                typed = text[start : start + length]
+        self, tokens: Tokens, run: re.Match[str], unknown: Callable[[str], bool]
+    ) -> Iterator[_Fix]:
+        for length in range(min(len(run[0]), _LONGEST_NAME), 1, -1):
+            for start in range(run.start(), run.end() - length + 1):
+                typed = tokens.folded[start : (end := start + length)]
                 name = self._by_sound.get(_sounds(typed))
-                shared = name and sum(a == b for a, b in zip(name, typed, strict=True))
-                if name and shared and shared >= length // 2 and typed not in self._names and unknown(typed):
-                    yield run.start() + start, run.start() + start + length, name
+                if not name or typed in self._names or is_dictionary_word(typed):
+                    continue
+                # Any two characters sound like some name, so they must at least stand as a word.
+                apart = length > 2 or {start, end} <= tokens.boundaries
+                if apart and sum(map(eq, name, typed)) >= length // 2 and unknown(typed):
+                    yield start, end, name
 
-    def _respellings(
-        self, run: re.Match[str], unknown: Callable[[str], bool]
-    ) -> Iterator[tuple[int, int, str]]:
+    def _respellings(self, run: re.Match[str], unknown: Callable[[str], bool]) -> Iterator[_Fix]:
         lexicon, words = lexicon_for(self._ontology), list(re.finditer("[a-z]+", run[0]))
         strange = [not lexicon.knows(word[0]) and unknown(word[0]) for word in words]
         for first, last in sorted(product(range(len(words)), repeat=2), key=lambda pair: pair[0] - pair[1]):
@@ -99,22 +112,20 @@ class Speller:
             if is_strange and (better := lexicon.respell(word[0])):
                 yield run.start() + word.start(), run.start() + word.end(), better
 
-    def suggest(
+    def corrections(
         self, tokens: Tokens, mentions: Sequence[Mention], unknown: Callable[[str], bool]
-    ) -> str | None:
-        """The query with each part that no document has replaced by a name that sounds or looks like it."""
+    ) -> dict[str, str]:
+        """For each part of the query that no document has, a name that sounds or looks like it."""
         text = tokens.folded
         runs = _HAN_RUN.finditer(text) if _has_loose_characters(tokens, mentions) else ()
-        found = [fix for run in runs for fix in self._homophones(run, unknown)]
+        found = [fix for run in runs for fix in self._homophones(tokens, run, unknown)]
         found += (fix for run in _LATIN_RUN.finditer(text) for fix in self._respellings(run, unknown))
-        fixes: list[tuple[int, int, str]] = []
+        fixes: list[_Fix] = []
         for start, end, name in found:
             inside_a_name = any(mention.start <= start and end <= mention.end for mention in mentions)
             if not inside_a_name and all(end <= other[0] or other[1] <= start for other in fixes):
                 fixes.append((start, end, name))
-        for start, end, name in sorted(fixes, reverse=True):
-            text = text[:start] + self._names.get(name, name) + text[end:]
-        return text.replace("\t", " ") if fixes else None
+        return {text[start:end]: self._names.get(name, name) for start, end, name in fixes}
 
     def _prominence(self, name: str) -> tuple[int, int]:
         """What the ontology says most about comes first, under its standard name before its others."""

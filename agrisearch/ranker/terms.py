@@ -6,17 +6,31 @@ from collections.abc import Sequence
 from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.clauses import Term
 from agrisearch.ontology.matching import Mention
-from agrisearch.text.folding import HAN
-from agrisearch.text.tokens import BREAK, Tokens
+from agrisearch.ontology.model import Ontology
+from agrisearch.text.folding import HAN, fold
+from agrisearch.text.tokens import BREAK, Tokens, is_dictionary_word
 
-# Spaces part the words of a query, except in 水 稻. Folding keeps a tab.
-_SPACE_BETWEEN_WORDS = re.compile(rf"(?<=[{HAN}]{{2}})\s+|\s+(?=[{HAN}]{{2}})")
+_LONE_CHARACTERS = re.compile(rf"(?<![{HAN}])[{HAN}](?:\s+[{HAN}])+(?![{HAN}])")
+_SPACE_BESIDE_HAN = re.compile(rf"(?<=[{HAN}])\s+(?=[{HAN}])")
 _GAP = "\t"
+"""Folding keeps it, where it drops a space."""
 _LONGEST_STOP_PHRASE = 3
 
 
-def query_tokens(text: str) -> Tokens:
-    return Tokens(_SPACE_BETWEEN_WORDS.sub(_GAP, text))
+def query_tokens(text: str, ontology: Ontology) -> Tokens:
+    """Spaces part the words of a query, as in 猪 牛, except within one word, as in 水 稻."""
+
+    def closed(run: re.Match[str]) -> str:
+        word = fold("".join(run[0].split()))
+        return word if word in ontology.senses or is_dictionary_word(word) else run[0]
+
+    return Tokens(_SPACE_BESIDE_HAN.sub(_GAP, _LONE_CHARACTERS.sub(closed, text)))
+
+
+def typed_apart(tokens: Tokens) -> list[list[str]]:
+    """The bigrams of each run that the searcher set apart by spaces."""
+    runs = tokens.folded.split(_GAP)
+    return [list(dict.fromkeys(Tokens(run).bigrams)) for run in runs if len(run) > 2] if len(runs) > 1 else []
 
 
 class Terms:

@@ -83,7 +83,7 @@ def originals_of(connection: Connection, ids: Collection[int]) -> dict[int, int]
 def ids_of(connection: Connection, keys: Iterable[str]) -> list[int]:
     ids = []
     for key in keys:
-        if (id := connection.scalar(select(documents.c.id).where(documents.c.key == key))) is None:
+        if (id := connection.scalar(select(documents.c.id).where(documents.c.key == storable(key)))) is None:
             raise InputError(
                 f"No document has the id {key}. `agrisearch search --json` shows ids.",
                 f"没有编号为 {key} 的文档。可用 agrisearch search --json 查看编号。",

@@ -6,16 +6,14 @@ import re
 from agrisearch.text.folding import fold
 
 _CREDIT_LABEL = re.compile(
-    r"(?:(?:文章|信息|稿件|本文)?(?:来源|转载自|转自|出处)|(?:责任)?编辑|责编|作者|审核|校对|供稿|原标题"
-    r"|发布(?:时间|日期)|(?:浏览|点击|阅读)(?:次数|量|数)?|source) ?$"
+    r"(?:(?:文章|信息|稿件|资料|本文)?(?:来源|來源|转载自|转自|出处)|(?:责任)?编辑|责编|作者|审核|校对|供稿"
+    r"|发布(?:时间|日期)|(?:浏览|点击|阅读)(?:次数|量|数)?|[Ss]ource) ?$"
 )
-_AFTER_COLON = re.compile(r":[^\n。)】]{0,40}")
+_AFTER_COLON = re.compile(r"[:：] ?(?:[0-9]{4}[-/年][-/0-9月日]+(?: [0-9:]+)?|[^\s。，；,;)）】]{0,20})")
 _REPRINT_MARK = re.compile(r"^[【\[(]?转[载发][】\]):|]")
-_SENTENCE_END = re.compile(r"[。!?\n]")
 _NOT_WORD = re.compile(r"\W+")
-_FIGURE = re.compile(r"[0-9][0-9]*(?:\.[0-9]+)?")
-_SENTENCES = 12
-_SHORTEST_SENTENCE = 14
+_FIGURE = re.compile(r"[-+<>0-9][0-9.%]*")
+_SHORTEST = 8
 
 
 def stable_hash(text: str) -> int:
@@ -34,15 +32,10 @@ def _without_credits(text: str) -> str:
 
 
 def fingerprint(title: str, text: str) -> int | None:
-    """Covers the title, the longest sentences and every figure, but no credit line.
-
-    Two reports that differ in one price or dose are therefore never reprints of each other.
-    """
-    body = _without_credits(fold(text))
-    sentences = sorted(_SENTENCE_END.split(body), key=len, reverse=True)[:_SENTENCES]
-    long_ones = [sentence for sentence in sentences if len(sentence) >= _SHORTEST_SENTENCE]
-    words = _NOT_WORD.sub("", "".join(long_ones if len(long_ones) > 2 else [body]))
-    if len(words) < _SHORTEST_SENTENCE:
+    """Covers every word and figure but the credits. A false reprint would hide a page."""
+    body = fold(_without_credits(text))
+    words = _NOT_WORD.sub("", body)
+    if len(words) < _SHORTEST:
         return None
     heading = _NOT_WORD.sub("", _REPRINT_MARK.sub("", fold(title)))
     return stable_hash(" ".join([heading, words, *_FIGURE.findall(body)]))

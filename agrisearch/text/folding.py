@@ -3,7 +3,7 @@
 import re
 import sys
 import unicodedata
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import opencc
@@ -88,9 +88,12 @@ def _translate(text: str) -> tuple[str, list[int]]:
     return "".join([*pieces, from_codes(folded[start:])]), uneven
 
 
+def _closed_up(text: str) -> str:
+    return _SPACE_WITHIN_HAN.sub("", text) if " " in text else text
+
+
 def fold(text: str) -> str:
-    folded = text.translate(_TABLE) if len(text) < _SHORT else _translate(text)[0]
-    return _SPACE_WITHIN_HAN.sub("", folded) if " " in folded else folded
+    return _closed_up(text.translate(_TABLE) if len(text) < _SHORT else _translate(text)[0])
 
 
 class Folded:
@@ -98,27 +101,19 @@ class Folded:
 
     def __init__(self, original: str) -> None:
         self.original = original
-        self.text, uneven = _translate(original)
-        self._uneven = [(place, len(_TABLE[ord(original[place])])) for place in uneven]
-        self._spaces = (
-            [space.span() for space in _SPACE_WITHIN_HAN.finditer(self.text)] if " " in self.text else []
-        )
-        if self._spaces:
-            self.text = _SPACE_WITHIN_HAN.sub("", self.text)
+        self._translated, self._uneven = _translate(original)
+        self.text = _closed_up(self._translated)
+
+    @cached_property
+    def _origins(self) -> NDArray[np.intp]:
+        """For each folded character, its index in the original."""
+        lengths = np.ones(len(self.original), np.intp)
+        lengths[self._uneven] = [len(_TABLE[ord(self.original[place])]) for place in self._uneven]
+        spaces = [at for run in _SPACE_WITHIN_HAN.finditer(self._translated) for at in range(*run.span())]
+        return np.delete(np.arange(len(lengths)).repeat(lengths), spaces)
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """Where a stretch of the folded text stands in the original."""
-        return self._origin(start), self._origin(end - 1) + 1
-
-    def _origin(self, index: int) -> int:
-        for start, end in self._spaces:
-            if start > index:
-                break
-            index += end - start
-        for place, length in self._uneven:
-            if place > index:
-                break
-            if index < place + length:
-                return place
-            index -= length - 1
-        return index
+        if not self._uneven and len(self.text) == len(self.original):
+            return start, end
+        return int(self._origins[start]), int(self._origins[end - 1]) + 1

@@ -20,7 +20,7 @@ _LETTERS = "a-z\u03b1-\u03c9\u0430-\u044f\u3041-\u30ff\uac00-\ud7a3"
 _NO_PART_OF_A_WORD = re.compile(rf"[^ {HAN}{_LETTERS}0-9](?:(?<![0-9]\.)|(?![0-9]))")
 _STEMMABLE = re.compile("[a-z][a-z0-9]+")
 _HAN_RUN = re.compile(f"[{HAN}]+")
-_OTHER_UNIT = re.compile(rf"[{_LETTERS}0-9](?:(?<=[0-9])[0-9]*(?:\.[0-9]+)?|[{_LETTERS}]*)")
+LATIN_UNIT = re.compile(rf"[{_LETTERS}0-9](?:(?<=[0-9])[0-9]*(?:\.[0-9]+)?|[{_LETTERS}]*)")
 _HAN, _PAUSE = 1, 2
 _SPACE = ord(" ")
 _LONGEST_TOKEN = 64
@@ -93,7 +93,7 @@ class Tokens:
         rows[:, 0] = np.where(classes == _HAN, codes, np.where(classes == _PAUSE, ord(BREAK), _SPACE))
         spaced, start = from_codes(rows), 0
         pieces: list[str] = []
-        for word in _OTHER_UNIT.finditer(self.folded):
+        for word in LATIN_UNIT.finditer(self.folded):
             pieces += spaced[start : 2 * word.start()], stem(word[0]), " "
             start = 2 * word.end()
         return "".join([*pieces, spaced[start:]])

@@ -4,6 +4,7 @@ import pytest
 
 from agrisearch.errors import InputError
 from agrisearch.ranker.legality import lookout_for
+from agrisearch.text.fingerprints import fingerprint
 from agrisearch.text.folding import Folded
 from tests.support import found
 
@@ -198,3 +199,44 @@ def test_e11_reprints_fold_and_reports_that_differ_in_figures_stay(fill):
     assert workspace.search("生猪周报").total == 2
     workspace.remove("first")
     assert found(workspace, "赤霉病") == ["copy"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("来源：市场处 白菜每公斤2.5元。", "来源：市场处 白菜每公斤3.1元。", False),
+        ("每亩用三环唑30克。", "每亩用甲胺磷30克。", False),
+        ("涨跌幅为-5%。", "涨跌幅为+5%。", False),
+        ("每亩1.5升。", "每亩15升。", False),
+        (
+            "大豆花期要浇水。",
+            "来源：某网 发布时间：2025-03-01 08:30\n大豆花期要浇水。（责任编辑：某某）",
+            True,
+        ),
+    ],
+)
+def test_e11_only_credits_may_differ_in_a_reprint(first, second, same):
+    rest = "各地要加强田间调查，抓住晴好天气，及时组织农户开展统防统治。" * 3
+    assert (fingerprint("通知", first + rest) == fingerprint("通知", second + rest)) is same
+
+
+def test_s10_short_names_are_told_from_prose(bundled):
+    prose = [
+        "雷雨大风雷电预警",
+        "加大灭虫力度",
+        "提升汞含量",
+        "施磷胺肥",
+        "喷666平方米",
+        "每公顷喷1605千克",
+        "1605年",
+    ]
+    names = [
+        "施林丹粉",
+        "用1605防治",
+        "可用1605、敌敌畏",
+        "敌敌畏、1605",
+        "3911浸种",
+        "喷乐果",
+        "过去常用西力生",
+    ]
+    assert [text for text in prose + names if lookout_for(bundled).warnings(Folded(text))] == names

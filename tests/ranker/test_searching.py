@@ -182,3 +182,38 @@ def test_any_text_is_a_query(notices):
 def test_a_minus_before_a_number_is_a_sign():
     query = parse("-5℃ 冻害 until:2024-02", Filters())
     assert (query.text, query.excluded, query.filters.until) == ("-5℃ 冻害", (), datetime.date(2024, 2, 29))
+
+
+def test_spaces_part_words_unless_they_fall_within_one(fill):
+    workspace = fill(
+        sow="母猪产后护理",
+        beef="肉牛育肥",
+        rice="水稻插秧",
+        water="浇水",
+        rule="按GB 2763执行",
+        code="见GB2763",
+    )
+    assert set(found(workspace, "猪 牛", mode="keyword")) == {"sow", "beef"}
+    assert found(workspace, "水 稻", mode="keyword") == ["rice"]
+    assert set(found(workspace, "gb2763")) == set(found(workspace, "GB 2763")) == {"rule", "code"}
+
+
+def test_a_suggestion_keeps_the_rest_of_the_query(notices):
+    assert notices.search('"稻温病" -叶瘟 site:A.example').suggestion == '"稻瘟病" -叶瘟 site:A.example'
+    assert notices.search("芽虫怎么治").suggestion == "蚜虫怎么治"
+    assert notices.search("碳疽病").suggestion == "炭疽病"
+    assert notices.search("银行").suggestion is None
+
+
+@pytest.mark.parametrize("dose", ["三环唑1. 5克兑水1， 000倍液", "35%溴菌腈?多菌灵750倍液"])
+def test_a_snippet_never_begins_or_ends_inside_a_dose(fill, dose):
+    pages = {
+        f"d{n}": f"用药|{'无关紧要的话，' * 9}{dose}，稻瘟病{'很' * n}，每亩用{dose}喷雾"
+        for n in range(30, 130, 2)
+    }
+    for hit in fill(**pages).search("稻瘟病", k=50).hits:
+        assert not any(character.isdigit() for character in hit.snippet.replace(dose, ""))
+
+
+def test_the_command_takes_an_exclusion_as_a_word_of_its_own(notices):
+    assert json_lines(run_cli("search", "防治", "-小麦", "--json", "-w", notices.folder))[0]["total"] == 3

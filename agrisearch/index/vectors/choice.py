@@ -27,8 +27,8 @@ def in_use(connection: Connection, base: Path) -> Model:
     name = recorded_name(connection)
     if name is None:
         raise ModelError(
-            "There are no vectors yet, so only keywords and the ontology were used. Run `agrisearch index`.",
-            "还没有语义向量，本次只用了关键词和本体。请运行 agrisearch index。",
+            "There are no vectors to search yet. Run `agrisearch index`.",
+            "还没有可供检索的语义向量。请运行 agrisearch index。",
         )
     model = exported(name, base)
     if model is None or model.id != recorded_id(connection):
