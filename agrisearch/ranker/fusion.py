@@ -31,17 +31,18 @@ class Neighbours:
     """Of the final score."""
 
 
-def neighbours(space: "Space", reading: Reading, multiplier: float) -> Neighbours:
+def neighbours(space: "Space", reading: Reading, multiplier: float, *, alone: bool) -> Neighbours:
+    """With `alone`, vectors are the whole score, and every neighbour is kept."""
     depth = _PASSAGES_UNDER_FILTERS if reading.constraints.required else PASSAGES
     cosines = space.follower.nearest(space.encoder.query(reading.tokens.folded), depth)
-    if not cosines:
-        return Neighbours()
+    if alone:
+        return Neighbours({id: (cosine + 1) / 2 for id, cosine in cosines.items()}, list(cosines), 1.0)
     unrelated = space.model.unrelated
     floor = unrelated + _FLOOR * (1 - unrelated)
     zero = unrelated if len(cosines) < _FEW_DOCUMENTS else max(unrelated, min(0.99, *cosines.values()))
     share = next((share for name, share in _SHARES.items() if name in space.model.name), _USUAL_SHARE)
     return Neighbours(
-        {id: min(1, (cosine - zero) / (1 - zero)) for id, cosine in cosines.items() if cosine >= zero},
+        {id: min(1, (cosine - zero) / (1 - zero)) for id, cosine in cosines.items() if cosine > zero},
         [id for id, cosine in cosines.items() if cosine >= floor][:_MOST_ADMITTED],
         min(share * multiplier, _GREATEST_SHARE),
     )

@@ -25,7 +25,7 @@ _OPERATORS = {word: name for name, words in _LISTS.items() for word in words} | 
     "文号": "number",
     "is": "is",
 }
-_QUOTED = '["“”][^"“”]*["“”]'
+_QUOTED = '["“”＂][^"“”＂]*["“”＂]'
 # A minus inside a word (2,4-滴丁酯) or before a number (-5℃) excludes nothing.
 _PART = re.compile(
     rf"(?<!\S)(?P<minus>[-－](?![-－\d.]))?(?P<operator>{'|'.join(_OPERATORS)})[:：](?P<value>{_QUOTED}|\S+)"
@@ -87,7 +87,7 @@ def parse(text: str, filters: Filters) -> Query:
     for part in _PART.finditer(text):
         free.append(text[end : part.start()])
         end = part.end()
-        value = (part["value"] or part["excluded"] or part["phrase"]).strip('"“”')
+        value = (part["value"] or part["excluded"] or part["phrase"]).strip('"“”＂')
         if part["excluded"]:
             excluded.append(value)
         elif part["phrase"]:

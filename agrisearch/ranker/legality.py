@@ -1,5 +1,6 @@
 """The banned and restricted substances that a page names, by the ontology as it stands now."""
 
+import re
 from functools import lru_cache
 
 from ahocorasick_rs import AhoCorasick
@@ -7,10 +8,12 @@ from ahocorasick_rs import AhoCorasick
 from agrisearch.ontology.matching import matcher_for
 from agrisearch.ontology.model import Ontology
 from agrisearch.ranker.results import LegalWarning
-from agrisearch.text.folding import Folded, fold
+from agrisearch.text.folding import HAN, Folded, fold
 from agrisearch.text.tokens import Tokens
 
 _CONTEXT = 40
+# Text that was wrapped by hand, or "2,4-D 丁酯".
+_BREAK_WITHIN_A_NAME = re.compile(f"[\r\n ](?:(?<=[A-Za-z] )|(?<=[{HAN}]\r)\n?|(?<=[{HAN}]\n))(?=[{HAN}])")
 
 
 def _cue(name: str) -> str:
@@ -37,6 +40,8 @@ class Lookout:
     def _warnings(self, page: Folded) -> list[LegalWarning]:
         found: list[LegalWarning] = []
         read_to = 0
+        if _BREAK_WITHIN_A_NAME.search(page.original):
+            page = Folded(_BREAK_WITHIN_A_NAME.sub("", page.original))
         for _, _, end in self._automaton.find_matches_as_indexes(page.text, overlapping=True):
             if end <= read_to:
                 continue

@@ -89,10 +89,9 @@ class Retrieval:
             # Of the close documents further down, only those that could reach the page are worth scoring.
             bar = sorted((one.score for one in ranked), reverse=True)[limit - 1] if limit <= len(first) else 0
             ceiling = scale * min(first.values()) + self.pagerank_weight * any(one.pagerank for one in ranked)
-            near = self.near.admitted if self.scoring else self.near.closeness
             others = [
                 id
-                for id in near
+                for id in self.near.admitted
                 if id not in first and ceiling + self.near.share * self.near.closeness.get(id, 0) >= bar
             ]
             if others:

@@ -108,12 +108,11 @@ class Searcher:
         ):
             return Neighbours(), []
         try:
-            near = neighbours(self.vectors().space(), reading, weights.vectors)
+            return neighbours(self.vectors().space(), reading, weights.vectors, alone=only), []
         except ModelError as problem:
             if only:
                 raise
             return Neighbours(), [problem]
-        return replace(near, share=1.0) if only else near, []
 
     def similar(self, key: str, k: int) -> list[Hit]:
         ontology = self.ontology()
@@ -142,7 +141,7 @@ def _matching(
     if not reading.terms.units:
         return limits
     if request.mode == Mode.VECTOR:
-        admitted: Clause = OneOf(fields.ID, list(near.closeness))
+        admitted: Clause = OneOf(fields.ID, near.admitted)
     else:
         admitted = admission(reading, vocabulary, near.admitted, reader)
     return limits._replace(required=[admitted, *limits.required])

@@ -21,7 +21,7 @@ _LONGEST_STRETCH = 60
 # Not "?", which often stands for a lost · in a mixture's name. Nor the marks in "1. 5" and "1, 000".
 _SENTENCE_ENDS = "。!;\n"
 _PAUSE = re.compile(r"[。!;\n]|(?:,|\.(?= ))(?:(?<![0-9].)|(?! ?[0-9]))")
-_FAR_FROM_FIGURES = re.compile(r"[^0-9]{8}(?![a-z])")
+_FAR_FROM_FIGURES = re.compile(r"[^0-9]{10}(?![a-z])(?=[^0-9]{6})")
 
 _Match = tuple[int, int, str, float]
 """Start, end, the part of the query that it answers, and that part's weight."""

@@ -240,3 +240,20 @@ def test_s10_short_names_are_told_from_prose(bundled):
         "过去常用西力生",
     ]
     assert [text for text in prose + names if lookout_for(bundled).warnings(Folded(text))] == names
+
+
+def test_s7_a_name_beats_a_longer_word_that_holds_it(collect):
+    workspace = collect(
+        acephate="乙酰甲胺磷使用|乙酰甲胺磷是低毒药。",
+        banned="禁用名单|甲胺磷已经禁用。",
+        orchard="快乐果园|快乐果园采摘节",
+        aphid="蚜虫|可用40%乐果乳油防治。",
+    )
+    assert found(workspace, "甲胺磷")[0] == "banned"
+    assert found(workspace, "乐果")[0] == "aphid"
+
+
+def test_s10_a_line_break_hides_no_name(bundled):
+    text = "可用百草\n枯或乙酰\r\n甲胺磷，也可用2,4－D 丁酯。"
+    names = [warning.name for warning in lookout_for(bundled).warnings(Folded(text))]
+    assert names == ["百草枯", "2,4-滴丁酯", "乙酰甲胺磷"]
