@@ -21,8 +21,8 @@ _LENGTH_OF_A_NAME = 8
 _HOST, _AFFLICTION = 2.0, 1.5
 _CONCEPT_IN_TITLE = 1.5
 _OTHER_NAME = 0.8
-_SPELLING_ALONE = 0.6
-"""For a query that is one name, so that 甲胺磷 finds its own page before the one on 乙酰甲胺磷."""
+_SPELLING_ALONE = 0.25
+"""For a query that is one name, the concept leads: 甲胺磷 finds its own page before 乙酰甲胺磷's."""
 _TRANSLATION, _TRANSLATION_IN_TITLE = 1.5, 8
 
 
@@ -48,7 +48,7 @@ class Scoring:
         # pest or disease that it names would drown among the other words.
         length = max(1, len(reading.terms.units) / _LENGTH_OF_A_NAME)
         self._title = weights.title / length**1.5
-        self._spelling = _SPELLING_ALONE if reading.is_one_name else 1.0
+        self._one_name = reading.is_one_name
         emphasis = {"host": _HOST, "affliction": _AFFLICTION * length, "other": 1.0}
         self.literal: dict[str, list[Clause]] = {name: [] for name in SIGNALS.values()}
         self.clauses: list[Clause] = []
@@ -112,12 +112,12 @@ class Scoring:
         """
         if not boosts:
             return []
-        idf = self._vocabulary.idf
+        idf, share = self._vocabulary.idf, _SPELLING_ALONE if self._one_name else 1
         meaning = idf(concept_term(group.expansions[0]))
         spelt = self._text(
-            (term, self._spelling * boost * min(1, meaning / idf(term))) for term, boost in boosts.items()
+            (term, share * boost * min(1, meaning / idf(term))) for term, boost in boosts.items()
         )
         worth = sum(boost * min(idf(term), meaning) for term, boost in boosts.items())
         senses = group._replace(expansions=[one for one in group.expansions if one.reason != "narrower"])
         meant = self._tags(senses, _OTHER_NAME * worth / meaning)
-        return [Best([Sum(spelt), Sum(meant)])] if spelt else meant
+        return [Best([Sum(spelt), Sum(meant)])] if spelt and not self._one_name else [*spelt, *meant]
