@@ -50,7 +50,7 @@ def crawl(
     no_vectors: Annotated[bool, typer.Option("--no-vectors", help="Leave embedding for later.")] = False,
     announced: Annotated[int | None, typer.Option(hidden=True)] = None,
 ) -> None:
-    """Crawl sites for pages on farming, and index them. Run it again to go on, or to fetch what is due."""
+    """Crawl sites for pages on farming, and index them. Run it again to go on, or to look for changes."""
     plan = CrawlPlan(urls or (), topic, max_pages, strategy, delay, same_site, allow_private, recheck)
     workspace = invocation.workspace
     with invocation.progress() as progress:

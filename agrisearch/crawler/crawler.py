@@ -110,7 +110,8 @@ class Crawler:
             )
             if (row := next(due, None)) is None:
                 return None
-            id = self._runs.announce(connection, replace(CrawlPlan.from_json(row.plan), recheck=False))
+            plan = replace(CrawlPlan.from_json(row.plan), recheck=False, scheduled=True)
+            id = self._runs.announce(connection, plan)
         self._spawn(id)
         return id
 

@@ -31,6 +31,8 @@ class CrawlPlan:
     allow_private: bool = False
     recheck: bool = False
     """Fetch every known page again, due or not."""
+    scheduled: bool = False
+    """Started by the schedule, which fetches no known page before it is due."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "urls", (self.urls,) if isinstance(self.urls, str) else tuple(self.urls))

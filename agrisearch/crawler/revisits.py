@@ -1,8 +1,13 @@
 """When to come back: to a page, by how often it changes, and to a site, by how it has been answering."""
 
+from collections.abc import Collection
+
+from sqlalchemy import Connection
+
 from agrisearch.crawler.exchange import Reply
 from agrisearch.crawler.reasons import PASSING, SITE_TROUBLE, Reason
 from agrisearch.crawler.scoring import LAST
+from agrisearch.store import frontier
 from agrisearch.store.frontier import Entry
 from agrisearch.store.sites import Site
 
@@ -18,6 +23,15 @@ _FRONT_RELEVANCE = 0.3
 _EARLY = 0.8
 _FIREWALL = frozenset({Reason.CHALLENGE, Reason.THROTTLED})
 _MOST_FAILURES: dict[str | None, int] = {Reason.PRIVATE: 1, Reason.CERTIFICATE: 1, Reason.CHALLENGE: 3}
+_LOOKED_AT_AGAIN = {(Reason.LIST, Reason.REDIRECT): 100, (Reason.KEPT,): 200}
+
+
+def look_again(connection: Connection, sites: Collection[str], since: float) -> None:
+    """Whoever asks again for a site that is fully crawled wants to know what has changed, due or not."""
+    for site in sites:
+        if not frontier.has_unvisited(connection, site):
+            for results, most in _LOOKED_AT_AGAIN.items():
+                frontier.queue_stalest(connection, site, results, since, most)
 
 
 def after_reading(entry: Entry, now: float, *, changed: bool) -> None:
@@ -26,7 +40,9 @@ def after_reading(entry: Entry, now: float, *, changed: bool) -> None:
         first, shortest, longest, entry.evidence = _FRONT_LIST if front else _OTHER_LIST
     else:
         first, shortest, longest, entry.evidence = _KEPT if entry.result == Reason.KEPT else _OTHER
-    interval = first if entry.interval is None else entry.interval * (0.5 if changed else 1.5)
+    # That a page is unchanged before it is due is no reason to come back later still.
+    factor = 0.5 if changed else 1.0 if now < (entry.due_at or 0) else 1.5
+    interval = first if entry.interval is None else entry.interval * factor
     entry.interval = min(max(interval, shortest), longest)
     entry.problem, entry.detail, entry.failures = None, "", 0
     entry.fetched_at, entry.succeeded_at, entry.priority = now, now, None

@@ -16,7 +16,9 @@ _LETTER = re.compile(r"[^\W\d_年月日]")
 _CALENDAR_ANCHOR = re.compile(
     r"[上下前后]一?个?[月周天日年]|(?:next|prev\w*) (?:day|week|month|year)|^\d{4}[-/年]\d", re.IGNORECASE
 )
-_CALENDAR_URL = re.compile(r"calendar|rili|[?&](?:year|month|day|date|ym)=", re.I)
+_CALENDAR_URL = re.compile(
+    r"calendar|rili|/cal\b|[?&](?:year|month|day|date|ym)=|/(?:19|20)\d\d[-/]\d\d?/?$", re.IGNORECASE
+)
 
 
 def is_title(anchor: str) -> bool:
@@ -29,9 +31,9 @@ def is_number(anchor: str) -> bool:
 
 
 def is_calendar(link: Link) -> bool:
-    return not is_title(link.anchor) and bool(
-        _CALENDAR_ANCHOR.search(link.anchor) or _CALENDAR_URL.search(link.url)
-    )
+    """A headline needs both signs, since a monthly report may have either."""
+    signs = _CALENDAR_ANCHOR.search(link.anchor), _CALENDAR_URL.search(link.url)
+    return all(signs) if is_title(link.anchor) else any(signs)
 
 
 def _file_name(url: str) -> str:

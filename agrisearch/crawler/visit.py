@@ -1,5 +1,6 @@
 """Fetching one frontier entry and reading it. Nothing here writes to the store."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -7,8 +8,8 @@ from agrisearch.crawler.addresses import site_of
 from agrisearch.crawler.exchange import Exchange, Reply
 from agrisearch.crawler.feeds import read_feed
 from agrisearch.crawler.reasons import SITE_TROUBLE, Reason
-from agrisearch.crawler.traps import MOST_REDIRECTS, digest
-from agrisearch.document import Original
+from agrisearch.crawler.traps import MOST_REDIRECTS, digest, is_calendar
+from agrisearch.document import Document, Original
 from agrisearch.extract.page import Link, LinkKind, Page, PageKind
 from agrisearch.extract.reader import extract
 from agrisearch.files.urls import tidy_url
@@ -19,6 +20,12 @@ Get = Callable[[str, Mapping[str, str]], Exchange[Reply]]
 """Requests a URL of the leased site with these headers, if the rules allow it."""
 
 _MOST_PARTS = 50
+_SUFFIX = re.compile(r"\.\w{3,5}$|/$")
+_PAGE_MARK = re.compile(
+    r"第\s*[\d一二三四五六七八九十]+\s*[页頁]|page\s*\d+|[(（\[][\d一二三四五六七八九十上中下续/ ]+[)）\]]"
+    r"|[_-]\d\d?$|续$|[\W_]",
+    re.IGNORECASE,
+)
 _REASONS = {
     PageKind.LIST: Reason.LIST,
     PageKind.NEEDS_SCRIPT: Reason.NEEDS_SCRIPT,
@@ -41,6 +48,8 @@ class Visit:
     """The URLs of the article's further pages."""
     interruption: "Visit | None" = None
     """The further page that failed."""
+    neighbour: Reply | None = None
+    """What 下一页 led to, if that is another article."""
 
 
 def visit(entry: Entry, get: Get, settings: Settings) -> Exchange[Visit]:
@@ -95,16 +104,29 @@ def _read(entry: Entry, reply: Reply, settings: Settings) -> Visit:
     return Visit(reply, reason, page, original, page.links, digest=digest(entry.site, reply.url, page))
 
 
+def _is_another(first: Document, later: Document) -> bool:
+    """Some sites say 下一页 for the next article. A further page extends the address or repeats the title."""
+    stem = _SUFFIX.sub("", first.url or "")
+    if re.match(rf"{re.escape(stem)}(?![0-9A-Za-z])", later.url or ""):
+        return False
+    one, other = (_PAGE_MARK.sub("", document.title) for document in (first, later))
+    return bool(other) and not re.match(rf"{re.escape(one)}(?!(?<=\d)\d)", other)
+
+
 def _join_parts(entry: Entry, whole: Visit, get: Get, settings: Settings) -> Exchange[None]:
     """Follow 下一页 to the article's end, and add each page's text, bytes and links to the first's."""
     assert whole.page and whole.original
     part, seen, texts = whole, {entry.key}, [whole.page.document.text]
     while len(seen) < _MOST_PARTS:
-        url = next((link.url for link in part.links if link.kind == LinkKind.CONTINUATION), None)
+        onward = (link for link in part.links if link.kind == LinkKind.CONTINUATION)
+        url = next((link.url for link in onward if not is_calendar(link)), None)
         if url is None or tidy_url(url) in seen or site_of(url) != entry.site:
             break
-        seen.add(tidy_url(url))
         part = _read(entry, (yield from get(url, {})), settings)
+        if part.page and part.reason == Reason.KEPT and _is_another(whole.page.document, part.page.document):
+            whole.neighbour = part.reply
+            break
+        seen.add(tidy_url(url))
         if part.reason in SITE_TROUBLE:
             whole.interruption = part
         whole.parts.append(url)

@@ -55,6 +55,8 @@ class Worker:
         self._closed: dict[str, Reason] = {}
         """By robots.txt: the failing scheme of a site that works by the other."""
         self._visits: dict[Future[Reply], Exchange[None]] = {}
+        self._in_hand: dict[str, Reply] = {}
+        """By URL: articles that were fetched as another's further page, and await their own visit."""
         self._fetcher = Fetcher(settings.crawl, scope.may_be_private)
 
     def crawl(self, progress: Progress) -> None:
@@ -88,6 +90,8 @@ class Worker:
             if scope.plan.recheck:
                 frontier.make_due(connection, scope.sites, run.since)
             frontier.queue_due(connection, scope.sites, run.now(), run.since)
+            if scope.plan.urls and not scope.plan.scheduled:
+                revisits.look_again(connection, scope.home_sites, run.since)
             self._follower.queue(connection, seeds)
             leftovers = frontier.steered_otherwise(connection, scope.sites, steering)
         for keys in batches(leftovers, 500):
@@ -161,6 +165,8 @@ class Worker:
             nonlocal sent
             if sent and not (rules.allow(url) and self._scope.admits(url, seed=entry.depth == 0)):
                 return Reply(url, error=Reason.DENIED if rules.allow(url) else Reason.ROBOTS)
+            if url in self._in_hand:
+                return self._in_hand.pop(url)
             if self._run.requests >= self._scope.max_pages:
                 raise _BudgetSpentError
             self._run.requests, sent = self._run.requests + 1, sent + 1
@@ -168,10 +174,13 @@ class Worker:
             return (yield Fetch(url, headers, site.delay if sent > 1 else 0.0))
 
         try:
-            self._recorder.record(site, entry, (yield from visit(entry, get, self._settings)))
+            visited = yield from visit(entry, get, self._settings)
         except _BudgetSpentError:  # The entry stays queued, for a crawl that can fetch all its pages.
             site.next_at = self._run.now() + site.delay
             return self._release(site)
+        self._recorder.record(site, entry, visited)
+        if visited.neighbour:
+            self._in_hand[visited.neighbour.url] = visited.neighbour
         if revisits.hopeless(site, at_robots=False):
             self._scope.dropped.add(site.name)
         return None

@@ -148,6 +148,22 @@ def make_due(connection: Connection, sites: Iterable[str], fetched_before: float
         connection.execute(statement, {"sites": batch})
 
 
+def has_unvisited(connection: Connection, site: str) -> bool:
+    query = select(frontier.c.key).where(frontier.c.site == site, _QUEUED, frontier.c.fetched_at.is_(None))
+    return connection.scalar(query.limit(1)) is not None
+
+
+def queue_stalest(
+    connection: Connection, site: str, results: Collection[str], fetched_before: float, limit: int
+) -> None:
+    """Queue, due or not, those of the site's pages with these results that have waited longest."""
+    stalest = select(frontier.c.key).where(
+        frontier.c.site == site, frontier.c.result.in_(results), frontier.c.fetched_at < fetched_before
+    )
+    keys = connection.scalars(stalest.where(~_QUEUED).order_by(frontier.c.fetched_at).limit(limit)).all()
+    connection.execute(update(frontier).where(frontier.c.key.in_(keys)).values(priority=frontier.c.evidence))
+
+
 def steered_otherwise(connection: Connection, sites: Iterable[str], steering: str) -> list[str]:
     """The keys of new pages that were queued for another strategy or topic."""
     query = select(frontier.c.key).where(

@@ -183,3 +183,13 @@ def test_a_seed_that_leaves_the_site_says_where_to(workspace, new_site):
     report = crawl(workspace, old.url, same_site=True)
     assert report.state == RunState.FAILED
     assert new.url in str(report.warnings[0])
+
+
+@pytest.mark.parametrize("anchor", ["下一页", "下个月的水稻农事安排"])
+def test_c10_a_farming_calendar_ends_whatever_its_links_say(workspace, site, anchor):
+    def month(hit):
+        n = len(site.hits)
+        return article("农事日历", f"第{n}期。{WHEAT}", f'<a href="/cal?m={n}">{anchor}</a>')
+
+    site.pages["*"] = month
+    assert crawl(workspace, site.url, max_pages=30).requests < 10

@@ -47,13 +47,12 @@ def test_c4_a_seed_that_stops_giving_is_warned_of(workspace, site):
     assert len(stored(workspace)) == 2
 
 
-def test_c7_a_recrawl_updates_archives_and_keeps(workspace, site, pass_days):
+def test_c7_a_recrawl_updates_archives_and_keeps(workspace, site):
     site.publish(3).pages["/a0.html"] = article("小麦赤霉病用药", WHEAT + "每亩30克。")
     crawl(workspace, site.url)
     site.pages["/a0.html"] = article("小麦赤霉病用药", WHEAT + "每亩20克。")
     site.pages |= {"/a1.html": Answer(410), "/a2.html": Answer(503)}
-    assert crawl(workspace, site.url).requests == 1
-    pass_days(30)
+    assert crawl(workspace, site.url, scheduled=True).requests == 1
     report = crawl(workspace, site.url)
     kept = stored(workspace)
     assert sorted(kept) == ["/a0.html", "/a2.html"]
@@ -78,8 +77,31 @@ def test_recrawls_are_conditional_and_adapt_to_change(workspace, site, pass_days
     assert crawl(workspace, site.url).counts == {Reason.LIST: 1, Reason.UNCHANGED: 1, Reason.UPDATED: 1}
     site.hits.clear()
     pass_days(15)
-    crawl(workspace, site.url)
+    crawl(workspace, site.url, scheduled=True)
     assert site.asked == ["/", "/a1.html"]
+
+
+def test_an_early_look_waits_for_the_queue_and_lengthens_no_interval(workspace, site, pass_days):
+    crawl(workspace, site.publish(3).url, max_pages=3)
+    assert crawl(workspace, site.url).requests == 2
+    assert crawl(workspace, site.url).counts == {Reason.LIST: 1, Reason.UNCHANGED: 3}
+    pass_days(30)
+    assert crawl(workspace, site.url, scheduled=True).requests == 4
+
+
+def test_e8_articles_chained_by_next_page_stay_apart_and_are_fetched_once(workspace, site):
+    for n in (1, 2, 3):
+        pager = f'<a href="/p{n + 1}.html">下一页</a>' * (n < 3)
+        site.pages[f"/p{n}.html"] = article(f"小麦赤霉病防控通知{n}", f"第{n}期。{WHEAT}", pager)
+    crawl(workspace, f"{site.url}/p1.html")
+    assert sorted(stored(workspace)) == site.asked == ["/p1.html", "/p2.html", "/p3.html"]
+
+
+def test_e8_numbered_pages_under_one_title_are_joined(workspace, site):
+    site.pages["/p1.html"] = article("小麦赤霉病防控（一）", more='<a href="/p2.html">下一页</a>')
+    site.pages["/p2.html"] = article("小麦赤霉病防控（二）", "每亩30克。")
+    crawl(workspace, f"{site.url}/p1.html")
+    assert [page.text for page in stored(workspace).values()] == [f"{WHEAT}\n每亩30克。"]
 
 
 def test_lists_are_due_daily_and_a_seeds_redirect_is_followed_each_time(workspace, site, pass_days):
@@ -90,9 +112,9 @@ def test_lists_are_due_daily_and_a_seeds_redirect_is_followed_each_time(workspac
     }
     crawl(workspace, site.url)
     site.hits.clear()
-    crawl(workspace, site.url)
+    crawl(workspace, site.url, scheduled=True)
     pass_days(1)
-    crawl(workspace, site.url)
+    crawl(workspace, site.url, scheduled=True)
     assert site.asked == ["/", "/home", "/", "/home", "/list/"]
 
 
