@@ -16,6 +16,7 @@ from agrisearch.extract.problems import located
 from agrisearch.extract.regions import find_region, province
 from agrisearch.files.jsonl import OnError, read_jsonl
 from agrisearch.text.fingerprints import stable_hash
+from agrisearch.text.folding import fold
 
 _TIMESTAMP = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _CHINA = datetime.timezone(datetime.timedelta(hours=8))
@@ -96,7 +97,7 @@ def from_row(row: Mapping[str, Any], on_error: OnError) -> Document:
         fields = {"number": number} if (number := find_number(title, text)) else {}
     if "region" in row:
         region: str | None = _text(row["region"])
-        region = province(region or "") or region
+        region = province(fold(region or "")) or region
     else:
         host = Document(key, "", "", url).site if ".gov.cn" in url else None
         region = find_region(title, text, source, host, fields.get("number"))

@@ -34,6 +34,7 @@ _PLACEHOLDER = re.compile(r"content|article|detail|zoom|(?<![a-z])(?:app|root|ma
 _SHORT_DATE = re.compile(r"\d\d[-/.月]\d\d?(?!\d)")
 _HOME = re.compile(r"https?://[^/]+/")
 _SECTION = re.compile(r"/$|/(?:index|list|default|channel|column|category)[^/]*$", re.IGNORECASE)
+_INTRODUCTION = re.compile("本(?:栏目?|专栏|频道|专题)|本页(?:列出|收录|汇总)|以下[是为].{0,20}(?:列表|文章)")
 _NOTICE = 150
 _HEADLINE = 8
 
@@ -67,13 +68,15 @@ def _is_list(lines: Sequence[Line], main: Sequence[int], title: int | None, url:
     headlines = [index for index in entries if _is_headline(lines[index])]
     titled = title is not None and title < main[0] and not any(title < at < main[0] for at in headlines)
     sentences = any(not lines[at].is_link and (is_prose(lines[at].text) or lines[at].is_row) for at in main)
+    dated = sum(any(_SHORT_DATE.search(line.text) for line in lines[at : at + 2]) for at in entries)
+    if dated >= 5 and length < 300 and _INTRODUCTION.search(lines[main[0]].text):
+        return True
     if titled and title is not None and len(lines[title].text) >= _HEADLINE:
         return (
             not sentences
             and sum(not lines[at].has_attachment for at in headlines) >= 8
             and length < linked / 4
         )
-    dated = sum(any(_SHORT_DATE.search(line.text) for line in lines[at : at + 2]) for at in entries)
     # Under a short title, a sentence is a section's introduction only if the page looks like a section's.
     fewest = 1 if _is_section(lines, url) else None if titled and sentences else 5
     if fewest and dated >= fewest and length < min(300, (8 if sentences else 30) * dated):

@@ -70,6 +70,15 @@ def _sums(values: Iterable[float]) -> Callable[[Box], float]:
     return lambda box: totals[box.end] - totals[box.start]
 
 
+def _is_paragraph(box: Box, layout: Layout, weights: list[float]) -> bool:
+    """Whether the box is one line beside others just like it, as when each paragraph is a <div>."""
+    beside = [at for at in (box.start - 1, box.end) if 0 <= at < len(weights) and weights[at] > 0]
+    return box.end - box.start == 1 and any(
+        (other.parent, other.tag, other.names) == (box.parent, box.tag, box.names)
+        for other in (layout.lines[at].box for at in beside)
+    )
+
+
 def _best_box(layout: Layout, weights: list[float], gain: Callable[[Box], float]) -> Box:
     loss = _sums(max(-weight, 0) for weight in weights)
     substance = _sums(
@@ -88,6 +97,8 @@ def _best_box(layout: Layout, weights: list[float], gain: Callable[[Box], float]
         inside = best.start <= box.start and box.end <= best.end and box.tag not in _PARTS
         if inside and gain(box) >= _NEARLY_ALL * gain(best) and substance(box) == substance(best):
             best = box
+    if best.parent and _is_paragraph(best, layout, weights):
+        best = best.parent
     while best.parent and best.tag in _PARTS:
         if best.tag == "table" and not any(line.is_row for line in layout.lines[best.start : best.end]):
             break

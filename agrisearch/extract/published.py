@@ -18,6 +18,7 @@ _META = (
 _PUBLISHED = re.compile(
     r"(?:[发發][布表佈稿]|公开|公布|添加|录入|加入|上传)(?:时间|日期|時間|于)[\s:：|]*(.{6,24})"
 )
+_STAMP = re.compile(r"(?:^|[。\s])[发發][布表佈](?:时间|日期|時間)[:：](.{6,24})")
 _IN_SCRIPT = re.compile(r"""(?:datePublished|pubDate|publish_?[tT]ime)["']?\s*[:=]\s*["']([^"']{8,30})""")
 _NOT_PUBLICATION = re.compile("今天是|今日是|当前时间|现在是|截止|有效期|注册|©|星期.*农历")
 _DATELINE = re.compile(r"[\d年月日./-]{8,11} +\w{1,10}[报网社刊]")
@@ -67,6 +68,10 @@ def _candidates(lines: Sequence[Line], head: Head, title: int | None, main: Sequ
         text for text in _stamps(opening) if is_credit(text) or (is_byline(text) and not _EVENT.match(text))
     )
     yield from filter(is_byline, _stamps([*below, *above]))
+    # The stamp may share a line with the text.
+    yield from (
+        stamp for line in (*opening[:1], *lines[last : last + 1]) for stamp in _STAMP.findall(line.text)
+    )
 
 
 def find_published(

@@ -72,8 +72,9 @@ def read_webpage(body: bytes, html: str, blank: Document, settings: ExtractSetti
 
     chosen_text = _select_text(tree, selectors.text)
     kind = PageKind.ARTICLE if chosen_text else judge(layout, head, title_line, main, blank.url)
-    text = chosen_text or "\n".join(lines[index].text for index in main)
     title = _select(tree, selectors.title) or choose_title(lines, head, title_line, main[0] if main else None)
+    repeats_title = len(main) > 1 and lines[main[0]].text == title
+    text = chosen_text or "\n".join(lines[index].text for index in main[repeats_title:])
 
     first, last = (main[0], main[-1]) if main else (title_line or 0, title_line or 0)
     near = (*lines[max(first - 20, 0) : first + 3], *lines[last : last + 6])

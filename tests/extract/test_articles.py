@@ -33,6 +33,7 @@ def test_e2_article_after_a_stray_closing_tag():
     [
         f"<div>免责声明：{DISCLAIMER}</div>",
         f"<p>{DISCLAIMER}</p>",
+        f"<p>{'以上信息未经证实，请读者自行核实，据此操作风险自担。' * 8}</p>",
         f"<h3>免责声明</h3><p>{'所载资料请读者自行核实，据此操作风险自担。' * 10}</p>",
         f"<div class='footer'>{'所载资料请读者自行核实，据此操作风险自担。' * 10}</div>",
     ],
@@ -40,6 +41,27 @@ def test_e2_article_after_a_stray_closing_tag():
 def test_e3_short_warning_beats_a_long_disclaimer(disclaimer):
     page = read(html(f"<h1>霜冻预警</h1><p>{WARNING}</p>{disclaimer}", "<title>霜冻预警</title>"))
     assert (page.kind, page.document.text) == (PageKind.ARTICLE, WARNING)
+
+
+def test_e4_short_lines_beside_one_long_div_stay():
+    lines = ["防治稻瘟病", PROSE, "注意安全"]
+    assert read(article("".join(f"<div>{line}</div>" for line in lines))).document.text == "\n".join(lines)
+
+
+def test_e6_a_stamp_on_the_same_line_as_the_text():
+    page = read(html(f"<h1>{TITLE}</h1><p>发布时间：2019年6月3日 {PROSE}</p>"))
+    assert page.document.date == datetime.date(2019, 6, 3)
+
+
+def test_e8_a_list_with_a_long_title_and_an_introduction():
+    items = "".join(f'<li><a href="/{n}.html">{TITLE}</a> 2024-03-{n:02}</li>' for n in range(1, 21))
+    page = read(html(f"<h1>小麦病虫害防治技术专栏</h1><p>本栏目发布防治信息。</p><ul>{items}</ul>"))
+    assert page.kind is PageKind.LIST
+
+
+def test_a_short_title_is_not_repeated_in_the_text():
+    document = read(html("<h1>水稻管理</h1><p>浅水勤灌。</p>", "<title>农技网</title>")).document
+    assert (document.title, document.text) == ("水稻管理", "浅水勤灌。")
 
 
 def test_e4_inline_tags_split_no_word():

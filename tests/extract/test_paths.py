@@ -88,7 +88,7 @@ def test_named_files_that_give_nothing_are_reported(tmp_path):
 def test_rows_as_people_write_them(tmp_path):
     path = tmp_path / "rows.jsonl"
     rows = [
-        '{"_id": 7, "title": null, "text": "甲\\ud83d\\u0000", "date": "2024年3月15日", "region": "江西省"}',
+        '{"_id": 7, "title": null, "text": "甲\\ud83d\\u0000", "date": "2024年3月15日", "region": "廣東省"}',
         "{broken",
         '{"title": "湖南省早稻意见", "text": "乙", "date": 1710432000000}',
         '{"_id": "c", "text": "丙", "date": "01/02/2024"}',
@@ -98,7 +98,7 @@ def test_rows_as_people_write_them(tmp_path):
     path.write_text("\r\n".join(rows), encoding="gbk")
     pairs, problems = read(path)
     first, second, third = (document for document, _ in pairs)
-    assert first == Document("7", "", "甲?", date=datetime.date(2024, 3, 15), region="江西")
+    assert first == Document("7", "", "甲?", date=datetime.date(2024, 3, 15), region="广东")
     assert (second.region, second.date, third.date) == ("湖南", first.date, None)
     assert [problem.split("line ")[1][0] for problem in problems] == ["2", "4", "5", "6"]
     assert read(path)[0] == pairs
