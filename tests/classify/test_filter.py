@@ -85,3 +85,15 @@ def test_judging_imports_nothing_heavy(workspace):
         "assert not {'sklearn', 'torch', 'jieba', 'scipy.optimize'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script, workspace.folder]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("动物防疫通知", "下周开始，请各村防疫员领取疫苗和耳标。"),
+        ("商品林转让", "标的在第三林班，蓄积量见附表。"),
+        ("Calving checklist", "Check heifers every few hours."),
+    ],
+)
+def test_terse_notices_on_forestry_and_animal_health_are_kept(workspace, title, text):
+    assert workspace.topics.judge(title, text).agriculture
