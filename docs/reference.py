@@ -1,5 +1,6 @@
 """Writes docs/commands.md and docs/settings.md from the code: `make reference`."""
 
+import re
 from pathlib import Path
 
 import typer
@@ -25,6 +26,7 @@ SETTINGS = f"""# Settings
 `agrisearch.toml` in the workspace lists each of these, commented out at its default. A running server follows a saved
 change, except in `[serve]`, `[store]` and `[opensearch]`, which need a restart.
 """
+_TYPE = re.compile(r"(?<=[A-Z]) <[^|]*>$")
 
 
 def _row(*cells):
@@ -37,11 +39,17 @@ def _commands(group, prefix):
             yield from _commands(command, f"{prefix} {name}")
             continue
         context = typer.Context(command)
-        usage = " ".join(command.collect_usage_pieces(context)).removeprefix("[OPTIONS]")
+        usage = (
+            " ".join(command.collect_usage_pieces(context))
+            .removeprefix("[OPTIONS]")
+            .replace("{", "")
+            .replace("}", "")
+        )
         yield from ("", f"## `{prefix} {name}{usage}`", "", command.help)
         own = (one for one in command.params if one.help and one.name not in ("workspace", "as_json"))
+        records = (one.get_help_record(context) for one in own)
         if rows := [
-            _row(f"`{usage}`", text) for usage, text in (one.get_help_record(context) for one in own)
+            _row(f"`{_TYPE.sub('', usage)}`", text.removesuffix("  [required]")) for usage, text in records
         ]:
             yield from ("", "| Argument | Meaning |", "|---|---|", *rows)
 

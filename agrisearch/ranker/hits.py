@@ -9,7 +9,10 @@ from sqlalchemy import Connection
 from agrisearch.document import Status, StoredDocument
 from agrisearch.ontology.model import Ontology
 from agrisearch.ranker.legality import lookout_for
+from agrisearch.ranker.reading import Reading
+from agrisearch.ranker.request import Request
 from agrisearch.ranker.results import Hit, Reprint
+from agrisearch.ranker.retrieval import Ranked, Retrieval
 from agrisearch.ranker.snippets import Highlighter
 from agrisearch.store import documents
 from agrisearch.text.folding import Folded
@@ -21,7 +24,7 @@ def current(connection: Connection, ids: Sequence[int], status: Status) -> list[
     return [found[id] for id in ids if id in found and found[id].status == status]
 
 
-def reprints(connection: Connection, page: Sequence[StoredDocument]) -> Mapping[int, list[Reprint]]:
+def _reprints(connection: Connection, page: Sequence[StoredDocument]) -> Mapping[int, list[Reprint]]:
     found = defaultdict(list)
     for stored in documents.reprints_of(connection, [stored.id for stored in page]):
         document = stored.document
@@ -61,3 +64,22 @@ def described(hit: Hit, text: str, highlighter: Highlighter, ontology: Ontology)
         title_marks=highlighter.marks(title),
         warnings=warnings,
     )
+
+
+def page_of(
+    request: Request, reading: Reading, ranked: list[Ranked], retrieval: Retrieval, ontology: Ontology
+) -> list[Hit]:
+    connection = retrieval.connection
+    scores = {one.id: one.score for one in ranked}
+    page = current(
+        connection, list(scores), Status.ARCHIVED if reading.query.filters.archived else Status.KEPT
+    )
+    shares = retrieval.shares(ranked) if request.explain and ranked else {}
+    folded = _reprints(connection, page) if request.fold_reprints else {}
+    found = [bare_hit(one, scores[one.id], shares.get(one.id, {}), folded.get(one.id, ())) for one in page]
+    if not request.snippets:
+        return found
+    highlighter = Highlighter(reading.terms, reading.expansions, ontology)
+    return [
+        described(hit, one.document.text, highlighter, ontology) for hit, one in zip(found, page, strict=True)
+    ]

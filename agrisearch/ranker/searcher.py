@@ -6,31 +6,26 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection
-
-from agrisearch.document import Status
 from agrisearch.errors import AgrisearchError, InputError, ModelError
 from agrisearch.index.keywords import fields
-from agrisearch.index.keywords.clauses import Clause, OneOf, Sum, Where
+from agrisearch.index.keywords.clauses import Clause, OneOf, Where
 from agrisearch.index.keywords.engine import Reader
-from agrisearch.index.keywords.follower import KeywordFollower, View
+from agrisearch.index.keywords.follower import KeywordFollower
 from agrisearch.ontology.model import Ontology
-from agrisearch.ranker import hits
 from agrisearch.ranker.admission import admission
 from agrisearch.ranker.facets import facets
 from agrisearch.ranker.fusion import Neighbours, neighbours
+from agrisearch.ranker.hits import page_of
 from agrisearch.ranker.language import parse
 from agrisearch.ranker.reading import Reading, read
 from agrisearch.ranker.related import related_searches
 from agrisearch.ranker.request import Mode, Request, Sort
 from agrisearch.ranker.results import Hit, Results
-from agrisearch.ranker.retrieval import Ranked, Retrieval, fold_reprints
+from agrisearch.ranker.retrieval import Retrieval, fold_reprints
 from agrisearch.ranker.scoring import Scoring
-from agrisearch.ranker.similar import distinctive_terms
-from agrisearch.ranker.snippets import Highlighter
-from agrisearch.ranker.spelling import corrected, speller_for
+from agrisearch.ranker.similar import similar_to
+from agrisearch.ranker.spelling import suggestion
 from agrisearch.ranker.stopwords import stop_words
-from agrisearch.ranker.terms import Terms
 from agrisearch.ranker.vocabulary import Vocabulary
 from agrisearch.settings import Settings
 from agrisearch.settings.search import Weights
@@ -41,7 +36,6 @@ if TYPE_CHECKING:
     from agrisearch.index.vectors.semantic import Semantic
 
 DEEPEST_RESULT = 10_000
-_SHORT_QUERY = 5
 
 # Facets are counted on another core while the page is ranked.
 _counters = ThreadPoolExecutor(thread_name_prefix="facets")
@@ -84,12 +78,12 @@ class Searcher:
             by_date = request.sort == Sort.DATE or not reading.terms.units
             order = retrieval.by_date if by_date else retrieval.by_relevance
             total, ranked = order(matching, request.offset + request.k)
-            page = _page(request, reading, ranked[request.offset :], retrieval, ontology)
+            page = page_of(request, reading, ranked[request.offset :], retrieval, ontology)
         return Results(
             query=request.query,
             total=total - (len(ranked[request.offset :]) - len(page)),
             hits=page,
-            suggestion=_suggestion(request.query, reading, vocabulary, ontology, view)
+            suggestion=suggestion(request.query, reading, vocabulary, ontology, view)
             if request.snippets
             else None,
             expansions=reading.expansions,
@@ -118,20 +112,7 @@ class Searcher:
         ontology = self.ontology()
         with self.store.read() as connection:
             stored, view = documents.by_key(connection, key), self.keywords.view(connection, ontology)
-            if stored is None or view is None:
-                return []
-            terms = distinctive_terms(stored.document, ontology, view.reader)
-            same = OneOf(fields.ID, [stored.id, stored.reprint_of or stored.id])
-            unwanted = [same, OneOf(fields.LABELS, [fields.ARCHIVED, fields.REPRINT])]
-            scores = view.reader.search(
-                Where([Sum(terms, min(3, len(terms) or 1))], unwanted, terms), k
-            ).scores
-            page = hits.current(connection, list(scores), Status.KEPT)
-        opening = Highlighter(Terms(), (), ontology)
-        return [
-            hits.described(hits.bare_hit(one, scores[one.id], {}, ()), one.document.text, opening, ontology)
-            for one in page
-        ]
+            return similar_to(stored, k, ontology, view.reader, connection) if stored and view else []
 
 
 def _matching(
@@ -145,36 +126,3 @@ def _matching(
     else:
         admitted = admission(reading, vocabulary, near.admitted, reader)
     return limits._replace(required=[admitted, *limits.required])
-
-
-def _page(
-    request: Request, reading: Reading, ranked: list[Ranked], retrieval: Retrieval, ontology: Ontology
-) -> list[Hit]:
-    connection: Connection = retrieval.connection
-    scores = {one.id: one.score for one in ranked}
-    page = hits.current(
-        connection, list(scores), Status.ARCHIVED if reading.query.filters.archived else Status.KEPT
-    )
-    shares = retrieval.shares(ranked) if request.explain and ranked else {}
-    reprints = hits.reprints(connection, page) if request.fold_reprints else {}
-    found = [
-        hits.bare_hit(one, scores[one.id], shares.get(one.id, {}), reprints.get(one.id, ())) for one in page
-    ]
-    if not request.snippets:
-        return found
-    highlighter = Highlighter(reading.terms, reading.expansions, ontology)
-    return [
-        hits.described(hit, one.document.text, highlighter, ontology)
-        for hit, one in zip(found, page, strict=True)
-    ]
-
-
-def _suggestion(
-    query: str, reading: Reading, vocabulary: Vocabulary, ontology: Ontology, view: View
-) -> str | None:
-    """In a long query, spelling is looked into only where it has something that no document has."""
-    counts = (n for term, n in vocabulary.frequencies.items() if term.field in (fields.BIGRAMS, fields.UNITS))
-    if len(reading.terms.units) > _SHORT_QUERY and all(counts):
-        return None
-    corrections = speller_for(ontology).corrections(reading.tokens, reading.mentions, view.lacks)
-    return better if (better := corrected(query, corrections)) != query else None

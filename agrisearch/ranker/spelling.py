@@ -7,15 +7,20 @@ from functools import cache, cached_property, lru_cache
 from itertools import accumulate, product
 from operator import eq
 
+from agrisearch.index.keywords import fields
+from agrisearch.index.keywords.follower import View
 from agrisearch.ontology.matching import Mention
 from agrisearch.ontology.model import Ontology
 from agrisearch.ranker.lexicon import lexicon_for
+from agrisearch.ranker.reading import Reading
+from agrisearch.ranker.vocabulary import Vocabulary
 from agrisearch.text.folding import HAN, Folded, fold
 from agrisearch.text.tokens import Tokens, is_dictionary_word
 
 _HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
 _LATIN_RUN = re.compile(r"[a-z]+(?:[ '][a-z]+)*")
 _LONGEST_NAME = 10
+_SHORT_QUERY = 5
 # Sounds that many dialects do not tell apart.
 _BLURRED = re.compile(r"(?<=[zcs])h|(?<=[aei]n)g")
 
@@ -44,7 +49,7 @@ def _has_loose_characters(tokens: Tokens, mentions: Sequence[Mention]) -> bool:
     )
 
 
-def corrected(query: str, corrections: Mapping[str, str]) -> str:
+def _corrected(query: str, corrections: Mapping[str, str]) -> str:
     """The query as it was typed, with its quotes and filters, but for the corrections."""
     for typed, name in corrections.items():
         folded = Folded(query)
@@ -152,3 +157,14 @@ class Speller:
 @lru_cache(maxsize=2)
 def speller_for(ontology: Ontology) -> Speller:
     return Speller(ontology)
+
+
+def suggestion(
+    query: str, reading: Reading, vocabulary: Vocabulary, ontology: Ontology, view: View
+) -> str | None:
+    """In a long query, spelling is looked into only where it has something that no document has."""
+    counts = (n for term, n in vocabulary.frequencies.items() if term.field in (fields.BIGRAMS, fields.UNITS))
+    if len(reading.terms.units) > _SHORT_QUERY and all(counts):
+        return None
+    corrections = speller_for(ontology).corrections(reading.tokens, reading.mentions, view.lacks)
+    return better if (better := _corrected(query, corrections)) != query else None
