@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from agrisearch.api import saved
-from agrisearch.api.endpoints import ENDPOINTS, Endpoint, NotFoundError
+from agrisearch.api.endpoints import ENDPOINTS, NO_VECTORS, Endpoint, NotFoundError
 from agrisearch.api.openapi import description
 from agrisearch.api.parameters import SavedParameters, parse
 from agrisearch.errors import AgrisearchError, InputError, ModelError
@@ -28,7 +28,7 @@ def _for_visitors(error: Exception) -> tuple[AgrisearchError, int]:
     if isinstance(error, InputError):
         return error, 404 if isinstance(error, NotFoundError) else 400
     if isinstance(error, ModelError):
-        return error, 503
+        return NO_VECTORS, 503
     expected = isinstance(error, AgrisearchError | OSError)
     _log.warning("%s", error, exc_info=not expected)
     return _UNAVAILABLE, 503 if expected else 500

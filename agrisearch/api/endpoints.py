@@ -1,13 +1,14 @@
 """What each endpoint answers."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
 from agrisearch import __version__
 from agrisearch.api import answers
+from agrisearch.api.ids import by_id, public_id
 from agrisearch.api.parameters import (
     ConceptParameters,
     DocumentParameters,
@@ -16,12 +17,18 @@ from agrisearch.api.parameters import (
     SuggestParameters,
 )
 from agrisearch.document import SEARCHABLE, Document, StoredDocument
-from agrisearch.errors import InputError
+from agrisearch.errors import InputError, ModelError
 from agrisearch.ranker.legality import lookout_for
 from agrisearch.ranker.results import LegalWarning
 from agrisearch.serving import log_query
 from agrisearch.text.folding import Folded
 from agrisearch.workspace import Workspace
+
+# The true cause may name the model's folder.
+NO_VECTORS = ModelError(
+    "Search by meaning is not available now; keywords and the ontology still work.",
+    "语义搜索暂不可用，关键词和本体检索不受影响。",
+)
 
 
 class NotFoundError(InputError):
@@ -43,11 +50,15 @@ def warnings_on(workspace: Workspace, document: Document) -> list[LegalWarning]:
 
 
 def search(workspace: Workspace, asked: SearchParameters) -> dict[str, Any]:
-    """Search the collection. The answer is that of `agrisearch search --json`."""
+    """Search the collection. The answer is that of `agrisearch search --json`, with no path in it."""
     results = workspace.searcher.search(asked.request())
     if asked.page == 1:
         log_query(asked.q, results.total)
-    return results.to_json()
+    answer = replace(results, notices=[NO_VECTORS] if results.notices else []).to_json()
+    for hit in answer["hits"]:
+        for one in (hit, *hit["reprints"]):
+            one["id"] = public_id(workspace, one["id"])
+    return answer
 
 
 def suggest(workspace: Workspace, asked: SuggestParameters) -> dict[str, Any]:
@@ -57,10 +68,10 @@ def suggest(workspace: Workspace, asked: SuggestParameters) -> dict[str, Any]:
 
 def document(workspace: Workspace, asked: DocumentParameters) -> dict[str, Any]:
     """A document's whole text, with the banned and restricted substances that it names."""
-    stored = public(workspace.document(asked.id))
+    stored = public(by_id(workspace, asked.id))
     found = stored.document
     return {
-        "id": found.key,
+        "id": public_id(workspace, found.key),
         "url": found.url,
         "title": found.title,
         "text": found.text,

@@ -86,7 +86,7 @@ class SavedParameters(Parameters):
 
     id: str = ""
     n: int | None = Field(None, ge=0, lt=2**63)
-    """The document's number, for links that must not show an added file's path as its id does."""
+    """The document's number, as in the search page's links."""
     lang: Language = "zh"
     text: bool = False
 

@@ -12,12 +12,12 @@ import nh3
 from starlette.responses import HTMLResponse, Response
 
 from agrisearch.api.endpoints import public, warnings_on
+from agrisearch.api.ids import by_id, by_number
 from agrisearch.api.parameters import SavedParameters
 from agrisearch.document import Document, Original, Status, StoredDocument
 from agrisearch.errors import AgrisearchError, Language, localise
 from agrisearch.files.decoding import decode
 from agrisearch.ranker.results import LegalWarning
-from agrisearch.store import documents
 from agrisearch.workspace import Workspace
 
 _HEADERS = {
@@ -41,7 +41,9 @@ body{margin:0;font:16px/1.75 system-ui,sans-serif;color:#1d2620;background:#fff;
 #banner{background:#f3f6f1;border-bottom:1px solid #dde4da;font-size:14px}
 #banner>div,main{max-width:48rem;margin:auto;padding:.75rem 1rem}#banner p{margin:.3rem 0}
 .warning{background:#fdeceb;border-left:4px solid #b3261e;padding:.4rem .7rem;font-size:15px}
-main{overflow-x:auto}a{color:#17663a}a+a{margin-left:.6em}
+main{overflow-x:auto}a[href]{color:#17663a}a+a{margin-left:.6em}
+/* A site's menus, which would fill the first screens. */
+ul:has(>li>a){padding:0;margin:.3rem 0}li:has(>a){display:inline-block;margin-right:.9em;vertical-align:top}
 h1{font-size:1.5rem;line-height:1.4}.text,pre{white-space:pre-wrap}
 table{border-collapse:collapse}td,th{border:1px solid #dde4da;padding:.2rem .5rem}
 """
@@ -127,15 +129,8 @@ def _download(document: Document, original: Original) -> Response:
     )
 
 
-def _find(workspace: Workspace, asked: SavedParameters) -> StoredDocument | None:
-    if asked.n is None:
-        return workspace.document(asked.id)
-    with workspace.store.read() as connection:
-        return documents.by_ids(connection, [asked.n]).get(asked.n)
-
-
 def copy(workspace: Workspace, asked: SavedParameters) -> Response:
-    stored = public(_find(workspace, asked))
+    stored = public(by_id(workspace, asked.id) if asked.n is None else by_number(workspace, asked.n))
     document, original = stored.document, None if asked.text else workspace.original(stored)
     if original and document.file_type in _DOWNLOADS:
         return _download(document, original)

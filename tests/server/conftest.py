@@ -35,6 +35,12 @@ def _arrivals():
     yield Arrival(
         Document("plain", "<b>题</b>", "每亩20~30克 <script>run()</script>", "javascript:run()"), None
     )
+    text = (
+        "茭白锈病多在高温多湿时发生，叶片上先出现黄褐色小疱斑，表皮破裂后散出锈色粉末，应当清除病残叶。" * 2
+    )
+    for path in ("/srv/private/茭白.txt", "D:/private/茭白.txt"):
+        yield Arrival(Document(path, "茭白锈病", text), Original(text.encode(), "text/plain"))
+    yield Arrival(Document("/news/7", "莲藕", "莲藕要浅水栽植。"), None)
     for status in (Status.REJECTED, Status.BLOCKED, Status.ARCHIVED):
         yield Arrival(Document(status.value, "荔枝", f"荔枝保花保果 {status.value}"), None)
 

@@ -3,7 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from agrisearch.api.endpoints import ENDPOINTS
+from agrisearch.api.endpoints import ENDPOINTS, search
+from agrisearch.api.parameters import SearchParameters
+from agrisearch.errors import ModelError
+from agrisearch.ranker.results import Results
 from tests.server.running import fetch
 from tests.support import json_lines, run_cli
 
@@ -20,6 +23,19 @@ def test_search_gives_the_commands_json(server, served):
     answer = server.get("/api/search", q="土豆", k=3).json
     assert [hit["id"] for hit in answer["hits"]] == ["potato"]
     assert [answer] == json_lines(run_cli("-w", served.folder, "search", "土豆", "-k", 3, "--json"))
+
+
+def test_an_added_files_path_is_never_shown(server):
+    answer = server.get("/api/search", q="茭白")
+    [hit] = answer.json["hits"]
+    [reprint] = hit["reprints"]
+    assert hit["id"] != reprint["id"]
+    for id in (hit["id"], reprint["id"]):
+        document, saved = server.get("/api/document", id=id), server.get("/saved", id=id)
+        assert document.json["id"] == id
+        assert "黄褐色小疱斑" in saved.text
+        assert "private" not in answer.text + document.text + saved.text
+    assert server.found("莲藕") == ["/news/7"]
 
 
 def test_pages_sorting_and_filters(server):
@@ -126,3 +142,10 @@ def test_the_description_is_whole(server):
 def test_twenty_clients_are_answered_while_a_writer_holds_the_store(server, served):
     with served.store.write(), ThreadPoolExecutor(20) as clients:
         assert set(clients.map(lambda _: len(server.found("稻瘟病")), range(60))) == {5}
+
+
+def test_a_models_folder_is_never_shown(workspace, monkeypatch):
+    missing = ModelError("The model /srv/private is missing.", "模型 /srv/private 缺失。")
+    monkeypatch.setattr(type(workspace.searcher), "search", lambda *_: Results("水稻", notices=[missing]))
+    [notice] = search(workspace, SearchParameters(q="水稻", page=2))["notices"]
+    assert "private" not in notice
