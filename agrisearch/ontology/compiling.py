@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -83,7 +83,7 @@ def equivalents(facts: Facts) -> dict[str, str]:
 
 
 def _concepts(
-    facts: Facts, aliases: Mapping[str, str], imported: bool = False
+    facts: Facts, aliases: Mapping[str, str], make: Callable[[str, Description], Concept] = _concept
 ) -> tuple[dict[str, Concept], set[str]]:
     """Every concept, and the IRIs of those that are switched off or deprecated."""
     described = {iri: description for iri, description in facts.items() if iri not in aliases}
@@ -97,7 +97,7 @@ def _concepts(
                 off.discard(iri)
     off |= {iri for iri, it in described.items() if Fact.SWITCHED_OFF in it and is_set(it, Fact.SWITCHED_OFF)}
     concepts = {
-        iri: _concept(iri, description, imported)
+        iri: make(iri, description)
         for iri, description in described.items()
         if is_concept(description) and SOURCE_CLASS not in (iri, *description.get(Fact.BROADER, ()))
     }
@@ -159,15 +159,30 @@ def _with_local_edits(local: Facts, imported: Facts) -> tuple[Facts, Facts]:
     return local, imported
 
 
-def compile_ontology(local: Facts, imported: Facts) -> Ontology:
-    key_of = cache(name_key)
+class Memory:
+    """What one compilation keeps for the next, so that an edit does not pay again for a large vocabulary."""
+
+    def __init__(self) -> None:
+        self.key_of = cache(name_key)
+        self._imported: dict[str, tuple[Description, Concept]] = {}
+
+    def imported_concept(self, iri: str, description: Description) -> Concept:
+        known = self._imported.get(iri)
+        if known is None or (known[0] is not description and known[0] != description):
+            known = self._imported[iri] = description, _concept(iri, description, imported=True)
+        return known[1]
+
+
+def compile_ontology(local: Facts, imported: Facts, memory: Memory | None = None) -> Ontology:
+    memory = memory or Memory()
+    key_of = memory.key_of
     local, imported = _with_local_edits(local, imported)
     aliases = equivalents(local)
     concepts, off = _concepts(local, aliases)
     _inherit_status(concepts, aliases)
     if imported:
         foreign_aliases = equivalents(imported)
-        foreign, foreign_off = _concepts(imported, foreign_aliases, imported=True)
+        foreign, foreign_off = _concepts(imported, foreign_aliases, memory.imported_concept)
         off |= foreign_off - concepts.keys()
         twins = adopt(concepts, {iri: it for iri, it in foreign.items() if iri not in off}, local, key_of)
         aliases = {alias: twins.get(iri, iri) for alias, iri in foreign_aliases.items()} | twins | aliases

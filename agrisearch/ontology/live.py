@@ -2,10 +2,12 @@
 
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from agrisearch.errors import OntologyError
 from agrisearch.ontology.bundle import install
+from agrisearch.ontology.cache import collector_paused
 from agrisearch.ontology.facts import Facts
 from agrisearch.ontology.folder import Stamp, scan
 from agrisearch.ontology.loading import Loaded, Loader
@@ -29,6 +31,7 @@ class LiveOntology:
         self._loaded: Loaded | None = None
         self._stamps: dict[str, Stamp] = {}
         self._next_look = 0.0
+        self._prepare: Callable[[Ontology], object] | None = None
 
     def current(self) -> Ontology:
         """The same object until a file changes. While one thread reloads, the others get the old one."""
@@ -38,6 +41,13 @@ class LiveOntology:
         """Like `current`, but sure to include what was just written."""
         with self._lock:
             return self._look().ontology
+
+    def expect_edits(self, prepare: Callable[[Ontology], object]) -> None:
+        """For a server. `prepare` gets each new version first, while other threads keep the old one."""
+        self.current()
+        with self._lock:
+            self._prepare = prepare
+            self._loader.load(self._stamps, cached=False)  # The next load finds most of its work done.
 
     @property
     def problems(self) -> list[OntologyError]:
@@ -80,9 +90,12 @@ class LiveOntology:
         stamps = scan(self.folder)
         if self._loaded is None or stamps != self._stamps:
             stamps = self._settled(stamps)
-            loaded = self._loader.load(stamps)
-            if self._loaded and self._loaded.ontology.version == loaded.ontology.version:
-                loaded = Loaded(self._loaded.ontology, loaded.problems, loaded.warnings)
+            with collector_paused():
+                loaded = self._loader.load(stamps, cached=self._prepare is None)
+                if self._loaded and self._loaded.ontology.version == loaded.ontology.version:
+                    loaded = Loaded(self._loaded.ontology, loaded.problems, loaded.warnings)
+                elif self._prepare:
+                    self._prepare(loaded.ontology)
             self._loaded, self._stamps, self.loaded_at = loaded, stamps, time.time()
         self._next_look = time.monotonic() + _LOOK_EVERY_SECONDS
         return self._loaded

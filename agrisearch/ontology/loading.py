@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agrisearch.errors import OntologyError
 from agrisearch.ontology.cache import Cache, collector_paused, digest, pack, unpack
-from agrisearch.ontology.compiling import compile_ontology
+from agrisearch.ontology.compiling import Memory, compile_ontology
 from agrisearch.ontology.facts import Fact, Facts, combine
 from agrisearch.ontology.folder import CATALOG, ENDINGS, LARGEST_FILE, catalog_entries, is_imported
 from agrisearch.ontology.model import Ontology
@@ -74,6 +74,8 @@ class Loader:
     def __init__(self, folder: Path, cache_folder: Path) -> None:
         self._folder = folder
         self._cache = Cache(cache_folder)
+        self._memory = Memory()
+        self._parsed: dict[str, tuple[str, Facts]] = {}
 
     def _contents(self, names: Iterable[str]) -> dict[str, bytes | OntologyError]:
         contents: dict[str, bytes | OntologyError] = {}
@@ -139,24 +141,39 @@ class Loader:
             for iri, name in absent.items()
         ]
 
-    def load(self, names: Iterable[str]) -> Loaded:
+    def _compile(self, contents: Mapping[str, bytes | OntologyError], states: Mapping[str, str]) -> Loaded:
+        problems: list[OntologyError] = []
+        files, parsed = {}, {}
+        for name, data in contents.items():
+            state, facts = self._parsed.get(name, ("", {}))
+            faults: list[OntologyError] = []
+            files[name] = facts if state == states[name] else self._facts(name, data, faults)
+            problems += faults
+            if not faults:
+                parsed[name] = states[name], files[name]
+        self._parsed = parsed
+        ontology = compile_ontology(
+            combine(facts for name, facts in files.items() if not is_imported(name)),
+            combine(facts for name, facts in files.items() if is_imported(name)),
+            self._memory,
+        )
+        self._cache.keep_only([_COMPILED, *files, *(name + _TEXT for name in files)])
+        return Loaded(ontology, problems, self._absent_imports(files))
+
+    def load(self, names: Iterable[str], *, cached: bool = True) -> Loaded:
+        """`cached` reads and writes the compiled ontology, which speeds up opening and slows an edit."""
         with collector_paused():
             contents = self._contents(names)
             states = {name: digest(it) if isinstance(it, bytes) else it.en for name, it in contents.items()}
+            if not cached:
+                return self._compile(contents, states)
             made_from = digest(ascii(states).encode("ascii"))
-            if cached := self._cache.get(_COMPILED, made_from):
+            if packed := self._cache.get(_COMPILED, made_from):
                 problems, warnings = (
-                    [OntologyError(*pair) for pair in pairs] for pairs in cached["messages"]
+                    [OntologyError(*pair) for pair in pairs] for pairs in packed["messages"]
                 )
-                return Loaded(unpack(cached), problems, warnings)
-            problems = []
-            files = {name: self._facts(name, data, problems) for name, data in contents.items()}
-            ontology = compile_ontology(
-                combine(facts for name, facts in files.items() if not is_imported(name)),
-                combine(facts for name, facts in files.items() if is_imported(name)),
-            )
-            warnings = self._absent_imports(files)
-            messages = [[error.args for error in errors] for errors in (problems, warnings)]
-            self._cache.put(_COMPILED, made_from, pack(ontology) | {"messages": messages})
-            self._cache.keep_only([_COMPILED, *files, *(name + _TEXT for name in files)])
-            return Loaded(ontology, problems, warnings)
+                return Loaded(unpack(packed), problems, warnings)
+            loaded = self._compile(contents, states)
+            messages = [[error.args for error in errors] for errors in (loaded.problems, loaded.warnings)]
+            self._cache.put(_COMPILED, made_from, pack(loaded.ontology) | {"messages": messages})
+            return loaded

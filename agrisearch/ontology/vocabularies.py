@@ -1,13 +1,13 @@
 """Fit imported vocabularies around the local concepts, which win every clash."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
+from ahocorasick_rs import AhoCorasick
+
 from agrisearch.ontology.concept import Concept
 from agrisearch.ontology.facts import Fact, Facts
-from agrisearch.ontology.names import name_key
 
 _LONGEST_ABBREVIATION = 4
 
@@ -15,10 +15,10 @@ KeyOf = Callable[[str], str]
 """`name_key`, remembering its answers."""
 
 
-def _unambiguous(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+def _unambiguous(pairs: Iterable[tuple[str, str]], key_of: KeyOf) -> dict[str, str]:
     owners = defaultdict(set)
     for name, iri in pairs:
-        owners[name_key(name)].add(iri)
+        owners[key_of(name)].add(iri)
     return {key: iris.pop() for key, iris in owners.items() if key and len(iris) == 1}
 
 
@@ -33,8 +33,12 @@ def _twins(
     concepts: Mapping[str, Concept], foreign: Mapping[str, Concept], local: Facts, key_of: KeyOf
 ) -> dict[str, str]:
     """The local concept that an imported one is: by IRI, by Chinese standard name or by Latin name."""
-    by_label = _unambiguous((it.label, iri) for iri, it in concepts.items() if not it.label.isascii())
-    by_latin = _unambiguous((name, iri) for iri in concepts for name in local[iri].get(Fact.SCIENTIFIC, ()))
+    by_label = _unambiguous(
+        ((it.label, iri) for iri, it in concepts.items() if not it.label.isascii()), key_of
+    )
+    by_latin = _unambiguous(
+        ((name, iri) for iri in concepts for name in local[iri].get(Fact.SCIENTIFIC, ())), key_of
+    )
     twins = {other: iri for iri in concepts for other in local[iri].get(Fact.SAME, ()) if other in foreign}
     for iri, concept in foreign.items():
         if iri in concepts:
@@ -52,14 +56,14 @@ def _usable_names(concepts: Mapping[str, Concept], foreign: Mapping[str, Concept
     """Those that no local concept has, and that would hide no banned substance's name in a text."""
     taken = {key_of(name) for it in concepts.values() for name in (*it.names, *it.shared_names)}
     regulated = {key_of(name) for it in concepts.values() if it.legal for name in it.names}
-    hides = re.compile("|".join(re.escape(key) for key in regulated if not key.isascii()) or "(?!)")
+    hides = AhoCorasick([key for key in regulated if not key.isascii()]).find_matches_as_indexes
     return {
         name
         for concept in foreign.values()
         for name in concept.names + concept.shared_names
         if (key := key_of(name)) not in taken
         and _is_distinctive(name, key)
-        and (concept.legal or key.isascii() or not hides.search(key))
+        and (concept.legal or key.isascii() or not hides(key))
     }
 
 
@@ -73,7 +77,9 @@ def adopt(
     usable = _usable_names(concepts, foreign, key_of)
     twins = _twins(concepts, foreign, local, key_of)
     rivals = {key_of(name) for iri, it in foreign.items() if iri not in twins for name in it.names}
-    claims = _unambiguous((name, twin) for iri, twin in twins.items() for name in foreign[iri].names)
+    claims = _unambiguous(
+        ((name, twin) for iri, twin in twins.items() for name in foreign[iri].names), key_of
+    )
     for iri, concept in foreign.items():
         twin = twins.get(iri)
         names = tuple(filter(usable.__contains__, concept.names))

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from contextlib import suppress
 
-from agrisearch.errors import ModelError, SearchIndexError
+from agrisearch.errors import AgrisearchError, ModelError, SearchIndexError
 from agrisearch.ontology.model import Ontology
 from agrisearch.settings.model import ModelSettings
 from agrisearch.store import embeddings, query_log
@@ -44,10 +44,17 @@ class WarmUp:
 
     def __call__(self) -> None:
         if (ontology := self._workspace.ontology.current()) is not self._warm:
-            self._warm = ontology
+            is_first, self._warm = self._warm is None, ontology
             with suppress(SearchIndexError):  # The keyword job mends that.
                 self._workspace.search(_SAMPLE_QUERY, mode="ontology", facets=True, guidance=True)
             self._workspace.complete(_SAMPLE_QUERY)
+            if is_first:
+                self._workspace.ontology.expect_edits(self._prepare)
+
+    def _prepare(self, ontology: Ontology) -> None:
+        """Once, instead of in every thread that meets the new version first."""
+        with suppress(AgrisearchError), self._workspace.store.read() as connection:
+            self._workspace.keywords.view(connection, ontology)
 
 
 def follow_keywords(workspace: Workspace) -> None:

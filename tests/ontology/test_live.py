@@ -112,3 +112,13 @@ def test_deleted_modules_stay_deleted(folder):
     shutil.rmtree(folder.path / "bundled")
     folder.ship(':三环唑 :legalStatus "banned" .')
     assert [it.label for it in folder.load("x:藜麦 a owl:Class .").concepts.values()] == ["藜麦"]
+
+
+def test_a_server_prepares_an_edit_before_others_see_it(folder):
+    folder.write("imported/a.ttl", 'x:a a skos:Concept ; skos:prefLabel "藜麦"@zh .')
+    opened, seen = folder.open(), []
+    opened.expect_edits(lambda new: seen.append([bool(it.named("灰米")) for it in (new, opened.current())]))
+    folder.write("a.ttl", 'x:a skos:altLabel "灰米"@zh .')
+    assert [concept.label for concept in opened.refresh().named("灰米")] == ["藜麦"]
+    assert seen == [[True, False]]
+    assert opened.current().version == folder.open().current().version
