@@ -79,8 +79,8 @@ class Curator:
         self._live.refresh()
         return imported
 
-    def _add(self, turtle: str) -> None:
-        self._editor.add(turtle)
+    def _add(self, turtle: str, *, retract: str = "") -> None:
+        self._editor.add(turtle, retract=retract)
         self._live.refresh()
 
     def _refuse_clash(self, name: str, iri: str = "") -> None:
@@ -97,8 +97,31 @@ class Curator:
         if not shared:
             self._refuse_clash(name, target.iri)
         predicate = NAMESPACE + Fact.SHARED_NAME if shared else statements.OTHER_NAME
-        self._add(statements.named(target.iri, predicate, name))
+        switch = statements.switched_off_name(target.iri, name)
+        self._add(statements.named(target.iri, predicate, name), retract=switch)
+        if target.iri not in self._live.current().senses.get(name_key(name), ()):
+            raise InputError(
+                f"“{name}” is switched off in an ontology file. Remove its switchedOffName there.",
+                f"“{name}”已在本体文件中停用。请先在该文件中删去它的“停用名称”。",
+            )
         return self._live.current().concepts[target.iri]
+
+    def switch_off_name(self, concept: str, name: str) -> None:
+        """Whichever file gave it. `add_name` brings it back."""
+        target = one_concept(self._live.current(), concept)
+        if name_key(name) not in map(name_key, (*target.names, *target.shared_names)):
+            raise InputError(
+                f"“{name}” is not a name of {target.label}. Choose one of its names.",
+                f"“{name}”不是{target.label}的名称。请从它的名称中选择。",
+            )
+        if name_key(name) == name_key(target.label):
+            raise InputError(
+                f"“{name}” is the concept's standard name. Change it in the ontology file.",
+                f"“{name}”是该概念的标准名称。请在本体文件中修改。",
+            )
+        kinds = statements.OTHER_NAME, NAMESPACE + Fact.SHARED_NAME
+        added = "".join(statements.named(target.iri, kind, name) for kind in kinds)
+        self._add(statements.switched_off_name(target.iri, name), retract=added)
 
     def add_concept(self, name: str, under: str) -> Concept:
         parent, name = one_concept(self._live.current(), under), statements.tidy_name(name)

@@ -96,13 +96,13 @@ class Editor:
         parse(name, data)
         self._write(name, data)
 
-    def add(self, turtle: str) -> None:
+    def add(self, turtle: str, *, retract: str = "") -> None:
+        """`retract` has statements to take out, if they were added before."""
         path = self._live.folder / ADDED_FILE
         with FileLock(self._live.folder / ".added.lock"):
             present = path.read_bytes() if path.exists() else b""
-            write_whole(
-                path, merge(ADDED_FILE, b"", present, (statements.ontology("added") + turtle).encode("utf-8"))
-            )
+            new = (statements.ontology("added") + turtle).encode("utf-8")
+            write_whole(path, merge(ADDED_FILE, retract.encode("utf-8"), present, new))
 
     def import_sheet(self, path: Path) -> Imported:
         """Importing a sheet again replaces what it brought before."""

@@ -1,6 +1,5 @@
 """Find what the ontology lacks in the collection's pages: other names, and frequent unknown terms."""
 
-import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from agrisearch.document import Document
 from agrisearch.ontology.matching import matcher_for
 from agrisearch.ontology.model import Ontology
 from agrisearch.ontology.names import name_key
+from agrisearch.ontology.wording import HEADS, could_be_name, is_phrase, reads_as_a_noun
 from agrisearch.text.folding import HAN, fold
 from agrisearch.text.tokens import Tokens, is_han
 
@@ -21,12 +21,6 @@ _SUBJECT = re.compile(rf"(?:^|[^{HAN}])([{HAN}]{{1,12}})[”\"】]?(?: ?\(?[a-z]
 _NAME_LIST = re.compile(rf"(?:[“\"「]?[{HAN}]{{2,12}}[”\"」]?(?:[、/]|或)?)+")
 _NAME_SEPARATOR = re.compile(r"[、/“”\"「」或和及]")
 _CLAUSE = re.compile("[等是属为的在].*|.*[科目]$")
-# The last characters of the names of diseases, pests, weeds, pesticides, fertilisers and machines.
-_HEADS = frozenset("病症瘟疫虫蛾蝇螟蚜螨蝽虱蝉蚧甲蝶蜂蚊蝗蚁菌草灵磷酯唑胺脲酮腈威隆肥机")
-# Phrases about a life stage, an outbreak or a classification end in those characters too.
-_PHRASE = re.compile(
-    "^[属是即较易治类代龄氏增]|(?:[发抗感染防该疾见]病|[成幼若害昆]虫|[带真细原杀]菌|[施缺追]肥|[除杂]草)$"
-)
 _LONGEST_TERM = 10
 _LEAST_PAGES = 3
 _ONE_NEIGHBOUR = 0.7
@@ -60,17 +54,10 @@ class Suggestion:
             self.evidence.append(Evidence(quote, document.title, document.url or ""))
 
 
-def _reads_as_a_noun(term: str) -> bool:
-    import jieba
-    import jieba.posseg
-
-    jieba.setLogLevel(logging.WARNING)
-    words = list(jieba.posseg.cut(term, HMM=False))
-    if any(
-        word.flag[0] in "cdpruty" or (word.flag[0] in "vmf" and len(word.word) > 1) for word in words[:-1]
-    ):
-        return False
-    return len(words) > 1 or words[0].flag[0] == "n"
+def _is_plausible(name: str, *, is_subject: bool) -> bool:
+    """What follows 俗称 is a name, however odd. What precedes it may be a description."""
+    fits = 1 < len(name) <= _LONGEST_TERM and not _CLAUSE.search(name)
+    return fits and (not is_subject or could_be_name(name))
 
 
 class Miner:
@@ -108,7 +95,7 @@ class Miner:
                 continue
             for iri in known.get(names[0]) or (meant if subject and len(meant) == 1 else ()):
                 for name in known.keys() - seen:
-                    if not known[name] and 1 < len(name) <= _LONGEST_TERM and not _CLAUSE.search(name):
+                    if not known[name] and _is_plausible(name, is_subject=name == names[0]):
                         seen.add(name)
                         new = Suggestion(name, "name", iri, self._ontology.concepts[iri].label)
                         self._names.setdefault((name, iri), new).see(
@@ -125,12 +112,12 @@ class Miner:
         inside = {at for it in self._matcher.find(tokens) for at in range(it.start + 1, it.end)}
         cuts = [at for at in accumulate(map(len, tokens.pieces), initial=0) if at not in inside]
         for index, end in enumerate(cuts):
-            if not end or text[end - 1] not in _HEADS:
+            if not end or text[end - 1] not in HEADS:
                 continue
             for start in reversed(cuts[max(0, index - _LONGEST_TERM) : index]):
                 if end - start > _LONGEST_TERM or not is_han(text[start]):
                     break
-                if len(term := text[start:end]) > 2 and not _PHRASE.search(term):
+                if len(term := text[start:end]) > 2 and not is_phrase(term):
                     self._before[term][text[start - 1] if start and is_han(text[start - 1]) else ""] += 1
                     if term not in seen:
                         seen.add(term)
@@ -159,7 +146,7 @@ class Miner:
             # 蓝纹夜蛾 may be a new kind of moth, but 腐熟有机肥 is a known thing with a modifier.
             if kind and not (self._matcher.composer.is_affliction(kind) and self._ontology.narrower(kind)):
                 continue
-            if self._is_whole(term.name) and _reads_as_a_noun(term.name):
+            if self._is_whole(term.name) and reads_as_a_noun(term.name):
                 if kind:
                     term.concept, term.label = kind, self._ontology.concepts[kind].label
                 yield term

@@ -13,6 +13,7 @@ from agrisearch.ontology.facts import SOURCE_CLASS, Fact
 from agrisearch.ontology.names import name_key
 from agrisearch.ontology.reading import LONGEST_NAME, OWL, RDF, RDFS, SKOS
 from agrisearch.text.fingerprints import stable_hash
+from agrisearch.text.folding import fold
 
 LABEL = RDFS + "label"
 OTHER_NAME = SKOS + "altLabel"
@@ -56,6 +57,11 @@ def value(iri: str, fact: Fact, text: str) -> str:
 def named(iri: str, predicate: str, name: str) -> str:
     language = "en" if name_key(name).isascii() else "zh"
     return f"<{iri}> <{predicate}> {Literal(name, language=language)} .\n"
+
+
+def switched_off_name(iri: str, name: str) -> str:
+    """Folded, so that the name in either script or case finds this statement again."""
+    return named(iri, NAMESPACE + Fact.SWITCHED_OFF_NAME, fold(name).strip())
 
 
 def subclass(iri: str, parent: str) -> str:

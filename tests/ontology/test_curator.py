@@ -136,3 +136,32 @@ def test_suggestions_come_with_evidence_and_decisions_are_remembered(small, tmp_
     with pytest.raises(InputError):
         small.curator.accept("蓝纹夜蛾")
     assert small.curator.pending() == small.curator.suggest() == [found["吊颈瘟"], found["蓝纹夜蛾"]]
+
+
+def test_a_name_can_be_switched_off_and_brought_back(small):
+    curator = small.curator
+    curator.add_name("水稻", "洋番芋")
+    for concept, name in (("水稻", "洋番芋"), ("马铃薯", "土豆")):
+        curator.switch_off_name(concept, name)
+        assert curator.expand(name) == []
+        curator.add_name("马铃薯", name)
+        assert [card.concept.label for card in curator.expand(name)] == ["马铃薯"]
+    for name, cause in (("马铃薯", "standard name"), ("rice", "not a name")):
+        with pytest.raises(InputError, match=cause):
+            curator.switch_off_name("马铃薯", name)
+
+
+def test_adding_a_name_that_a_file_switches_off_says_so(folder, small):
+    folder.write("a.ttl", ':马铃薯 :switchedOffName "土豆"@zh .')
+    with pytest.raises(InputError, match="switched off"):
+        small.curator.add_name("马铃薯", "土豆")
+
+
+def test_clauses_and_phrases_are_not_suggested(small, tmp_path):
+    texts = ["严重时满棚叶片干枯，俗称稻瘟病。", "体长28毫米，乳白色，俗称土豆。", "果实受害又称稻瘟病。"]
+    texts += ["荷兰薯又名土豆。"]
+    phrases = "严格检疫，适当增施磷，潮湿时病，每头雌虫，田间蚜虫，鳞翅目夜蛾，安徽合肥，有黑卵蜂，蓝纹夜蛾"
+    texts += [f"{place}：{phrases}。" for place in ("东乡", "西岭山区各村", "北原农场第三分场")]
+    rows = [{"_id": str(n), "title": f"简报{n}", "text": text} for n, text in enumerate(texts)]
+    small.add(write_jsonl(tmp_path / "pages.jsonl", rows), vectors=False)
+    assert {it.name for it in small.curator.suggest()} - {"黑卵蜂"} == {"荷兰薯", "蓝纹夜蛾"}

@@ -29,6 +29,7 @@ def concepts(workspace: Workspace) -> None:
     with details:
         show("console/concept", concept=card.concept)
         _name_form(workspace, card.concept)
+        _switch_off_form(workspace, card.concept)
         heading(t("Neighbourhood", "关系图"))
         st.graphviz_chart(_graph(card))
 
@@ -66,6 +67,26 @@ def _name_form(workspace: Workspace, concept: Concept) -> None:
                 else:
                     workspace.curator.add_name(concept.iri, name, shared=kind == "shared")
                 done(t(f"“{name}” is added, and searches use it now.", f"已添加“{name}”，搜索中立即生效。"))
+
+
+def _switch_off_form(workspace: Workspace, concept: Concept) -> None:
+    names = [name for name in (*concept.names, *concept.shared_names) if name != concept.label]
+    if not names:
+        return
+    with st.form("switch-off"):
+        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+            label, hint = t("Switch off a wrong name", "停用错误的叫法"), t("Choose a name", "请选择")
+            name = st.selectbox(label, names, None, placeholder=hint)
+            submitted = st.form_submit_button(t("Switch off", "停用"))
+        if submitted and name:
+            with attempt():
+                workspace.curator.switch_off_name(concept.iri, name)
+                done(
+                    t(
+                        f"“{name}” is switched off. Adding it again brings it back.",
+                        f"已停用“{name}”。重新添加即可恢复。",
+                    )
+                )
 
 
 def _node(id: str, label: str, style: str) -> str:
