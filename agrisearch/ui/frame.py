@@ -10,7 +10,8 @@ from urllib.parse import quote
 import streamlit as st
 
 from agrisearch.errors import AgrisearchError, InputError
-from agrisearch.ui.language import language, t
+from agrisearch.ui.language import t
+from agrisearch.ui.remedies import explained
 from agrisearch.ui.rendering import say
 
 _log = logging.getLogger(__name__)
@@ -60,4 +61,4 @@ def plain_errors(*, operator: bool) -> Iterator[None]:
             if problem is error:
                 _log.warning("%s", problem)
             problem = _OUT_OF_ORDER
-        say("error", problem.message(language()))
+        say("error", explained(problem))

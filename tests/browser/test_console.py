@@ -53,6 +53,14 @@ def test_an_ontology_edit_changes_the_results(operator, visitor):
     visitor.press("搜索")
     expect(wanted).to_be_visible()
 
+    operator.settle()
+    operator.page.get_by_test_id("stSelectbox").locator("input").click()
+    operator.page.keyboard.type("洋芋")
+    operator.page.get_by_role("option", name="洋芋", exact=True).click()
+    operator.press("停用")
+    operator.sees("已停用“洋芋”")
+    expect(operator.page.locator(".known-names").get_by_text("洋芋", exact=True)).to_have_count(0)
+
     operator.go("本体", "本体文件")
     with zipfile.ZipFile(io.BytesIO(downloaded(operator, "下载全部"))) as archive:
         assert "ontology/catalog-v001.xml" in archive.namelist()
@@ -91,6 +99,8 @@ def test_uploading_inspecting_blocking_and_removing(operator, server):
     eventually(lambda: server.found("慈姑") == [])
     operator.press("取消屏蔽")
     eventually(lambda: server.found("慈姑") == [key])
+    expect(operator.page.get_by_role("button", name="取消屏蔽")).to_have_count(0)
+    operator.settle()
     operator.press("删除")
     operator.press("确认删除")
     operator.sees("该文档已不存在")

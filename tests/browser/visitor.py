@@ -58,12 +58,15 @@ class Visitor:
     def go(self, section, tab):
         """Within the console."""
         self.follow(section, ".sections")
+        expect(self.page.locator(".sections [aria-current]")).to_have_text(section)
         self.follow(tab, ".tabs")
         expect(self.page.locator(".tabs [aria-current]")).to_have_text(tab)
         self.settle()
 
     def upload(self, *files):
         """Pairs of a name and its bytes."""
+        self.settle()
+        expect(self.page.get_by_test_id("stFileChip")).to_have_count(0)
         self.page.locator("input[type=file]").first.set_input_files(
             [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files]
         )

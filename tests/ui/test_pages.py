@@ -1,16 +1,20 @@
 """The pages without a browser. tests/browser has the journeys through them."""
 
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 from streamlit.testing.v1 import AppTest
 
 from agrisearch import serving, ui
-from agrisearch.errors import StoreError
+from agrisearch.document import Document
+from agrisearch.errors import ModelError, SearchIndexError, StoreError, localise
+from agrisearch.index.vectors.choice import first_that_loads
+from agrisearch.store import edits
 from agrisearch.ui.console.jobs import Job
 from agrisearch.ui.console.uploads import Upload, add_uploads
+from agrisearch.ui.remedies import in_console
 from agrisearch.ui.rendering import marked
 from tests.support import write_jsonl
 
@@ -93,3 +97,26 @@ def test_an_upload_replaces_its_namesake_only_when_asked(workspace):
     assert add("每亩30克。", overwrite=False) == ("每亩30克。", 0)
     assert add("每亩20克。", overwrite=False) == ("每亩30克。", 1)
     assert add("每亩20克。", overwrite=True) == ("每亩20克。", 0)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_console_names_its_own_controls_in_place_of_commands(workspace, tmp_path, language):
+    with pytest.raises(ModelError) as no_model:
+        first_that_loads([str(tmp_path / "absent")], "", workspace.folder)
+    with workspace.store.write() as connection:
+        edits.put(connection, [edits.Arrival(Document("a", "水稻", "水稻"), None)])
+    with pytest.raises(SearchIndexError) as unindexed:
+        workspace.search("水稻")
+    for error in (no_model, unindexed):
+        message = in_console(error.value.message(language))
+        assert "agrisearch " not in message
+        assert localise("Upkeep → Index and model", "维护 → 索引与模型", language) in message
+
+
+def test_an_english_word_is_shown_with_its_removable_translations(served):
+    shown = page(q="black rice", lang="en")
+    [remove] = [link for link in shown.css(".members a") if link.attributes["aria-label"] == "Remove 黑"]
+    without = parse_qs(urlsplit(remove.attributes["href"]).query)["without"]
+    shown = page(q="black rice", lang="en", without=without)
+    assert shown.css_first(".chip.removed s").text() == "黑"
+    assert "黑" not in [chip.text() for chip in shown.css(".members b")]

@@ -12,6 +12,7 @@ from agrisearch.ui.console import jobs
 from agrisearch.ui.console.uploads import Upload, chosen, on_disk
 from agrisearch.ui.console.widgets import attempt, heading, table
 from agrisearch.ui.language import language, t
+from agrisearch.ui.rendering import say
 from agrisearch.workspace import Workspace
 
 
@@ -35,6 +36,8 @@ def evaluate(workspace: Workspace) -> None:
             f"比较各种检索方式的效果。目前已为 {count} 个搜索词评分。",
         ),
     )
+    if not count:
+        say("info", t("Begin under “Grade results”.", "请先到“给结果评分”里评几个搜索词。"))
     with st.container(horizontal=True), attempt():
         st.download_button(
             t("Export the grades", "导出评分"),

@@ -5,6 +5,7 @@ import streamlit as st
 from agrisearch.ui.console.widgets import Cell, attempt, done, example, heading, listed, table
 from agrisearch.ui.language import language, t
 from agrisearch.ui.links import web_address
+from agrisearch.ui.remedies import in_console
 from agrisearch.ui.rendering import when
 from agrisearch.workspace import Workspace
 
@@ -84,15 +85,13 @@ def sites(workspace: Workspace) -> None:
             t("State", "状况"),
             t("Kept", "已收录"),
             t("Queued", "排队中"),
-            t("Last success", "上次成功"),
         ],
         (
             (
-                site.site,
-                Cell(site.summary(language()), tone="error" if site.problem else "good"),
+                Cell(site.site, note=t("Last success: ", "上次成功：") + when(site.last_success)),
+                Cell(in_console(site.summary(language())), tone="error" if site.problem else "good"),
                 site.kept,
                 site.queued,
-                when(site.last_success),
             )
             for site in workspace.crawler.sites()[:500]
         ),

@@ -7,7 +7,16 @@ import streamlit as st
 from agrisearch.settings import Settings
 from agrisearch.ui.console import jobs
 from agrisearch.ui.console.gate import repeat
-from agrisearch.ui.console.widgets import attempt, done, figures, heading, hours_input, problems, table
+from agrisearch.ui.console.widgets import (
+    attempt,
+    done,
+    example,
+    figures,
+    heading,
+    hours_input,
+    problems,
+    table,
+)
 from agrisearch.ui.language import t
 from agrisearch.ui.rendering import when
 from agrisearch.upkeep.schedule import back_up_now, scheduled_backups
@@ -61,9 +70,7 @@ def _model(workspace: Workspace) -> None:
             "A hub name, or a folder on the server (empty: as now)",
             "模型名称，或服务器上的模型文件夹（不填则不变）",
         )
-        name = st.text_input(label, placeholder=next(iter(settings.names), "BAAI/bge-small-zh-v1.5")).strip(
-            ' "'
-        )
+        name = st.text_input(label, placeholder=example(Settings().model.names[0])).strip(' "')
         mirror = st.text_input(
             t("The hub's mirror (optional)", "模型下载镜像（可不填）"),
             settings.mirror,

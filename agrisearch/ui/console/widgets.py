@@ -9,7 +9,8 @@ import streamlit as st
 
 from agrisearch.errors import AgrisearchError
 from agrisearch.ui.frame import plain_errors
-from agrisearch.ui.language import language, t
+from agrisearch.ui.language import t
+from agrisearch.ui.remedies import explained
 from agrisearch.ui.rendering import Tone, say, show
 
 _MOST_PROBLEMS = 20
@@ -41,7 +42,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], empty: str = 
 
 def problems(found: Sequence[AgrisearchError], tone: Tone = "warning") -> None:
     for problem in found[:_MOST_PROBLEMS]:
-        say(tone, problem.message(language()))
+        say(tone, explained(problem))
     if others := len(found[_MOST_PROBLEMS:]):
         say(tone, t(f"And {others} more.", f"另有 {others} 条。"))
 
