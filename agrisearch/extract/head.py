@@ -16,6 +16,8 @@ class Head:
     """By name, in lower case and without punctuation."""
     scripts: str
     has_scripts: bool
+    time: str
+    """The value of the page's <time> element, if it has only one outside its footer, asides and lists."""
 
     def first(self, *names: str) -> str:
         return next((self.meta[name] for name in names if name in self.meta), "")
@@ -43,4 +45,6 @@ def read_head(tree: LexborHTMLParser) -> Head:
             )
     titles, scripts = tree.tags("title"), tree.tags("script")
     title = " ".join(titles[0].text().split())[:_LONGEST] if titles else ""
-    return Head(title, meta, "\n".join(script.text() for script in scripts), bool(scripts))
+    times = tree.css("time[datetime]:not(body > footer time, aside time, li time)")
+    time = (times[0].attributes["datetime"] or "")[:_LONGEST] if len(times) == 1 else ""
+    return Head(title, meta, "\n".join(script.text() for script in scripts), bool(scripts), time)

@@ -20,7 +20,9 @@ _PUBLISHED = re.compile(
 )
 _STAMP = re.compile(r"(?:^|[。\s])[发發][布表佈](?:时间|日期|時間)[:：](.{6,24})")
 _IN_SCRIPT = re.compile(r"""(?:datePublished|pubDate|publish_?[tT]ime)["']?\s*[:=]\s*["']([^"']{8,30})""")
-_NOT_PUBLICATION = re.compile("今天是|今日是|当前时间|现在是|截止|有效期|注册|©|星期.*农历")
+_NOT_PUBLICATION = re.compile(
+    "今天是|今日是|当前时间|现在是|截止|有效期|注册|©|版权|copyright|星期.*农历", re.IGNORECASE
+)
 _DATELINE = re.compile(r"[\d年月日./-]{8,11} +\w{1,10}[报网社刊]")
 _EVENT = re.compile(r"[^:：]{0,8}(?:时间|日期)[:：]")
 _REACH = 12
@@ -68,6 +70,7 @@ def _candidates(lines: Sequence[Line], head: Head, title: int | None, main: Sequ
         text for text in _stamps(opening) if is_credit(text) or (is_byline(text) and not _EVENT.match(text))
     )
     yield from filter(is_byline, _stamps([*below, *above]))
+    yield head.time
     # The stamp may share a line with the text.
     yield from (
         stamp for line in (*opening[:1], *lines[last : last + 1]) for stamp in _STAMP.findall(line.text)

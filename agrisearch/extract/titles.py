@@ -11,7 +11,8 @@ from agrisearch.extract.writing import CELL_SEPARATOR
 
 # A hyphen between figures or letters is part of a title: 2024-2026年, 2,4-滴.
 _SEPARATOR = re.compile(
-    r"\s*(?:[_|｜»>]+|::|--+|\s[-–—]+\s|(?<![0-9A-Za-z])-|-(?=[^-_|]{1,12}[网站局厅府]$))\s*"
+    r"\s*(?:[_|｜»>]+|::|--+|\s[-–—]+\s|(?<![0-9A-Za-z])-|-(?=[^-_|]{1,12}[网站局厅府]$)"
+    r"|(?<=[网站局厅府])[–—]+|(?:(?<=网站)|(?<=信息网|农业网))[\s：])\s*"
 )
 _SITE_NAME = re.compile(
     r"(?!.*(?:关于|召开|成立|荣获|调研|走进|赴|[，,？?！]))"

@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from agrisearch.extract.dates import find_date
-from agrisearch.extract.page import PageKind
+from agrisearch.extract.page import LinkKind, PageKind
 from agrisearch.extract.regions import find_region
 from agrisearch.settings.extract import ExtractSettings
 from agrisearch.text.folding import fold
@@ -33,6 +33,7 @@ def test_e2_article_after_a_stray_closing_tag():
     [
         f"<div>免责声明：{DISCLAIMER}</div>",
         f"<p>{DISCLAIMER}</p>",
+        f"<p>{'网站内容未经书面授权不得复制或建立镜像。' * 10}</p>",
         f"<p>{'以上信息未经证实，请读者自行核实，据此操作风险自担。' * 8}</p>",
         f"<h3>免责声明</h3><p>{'所载资料请读者自行核实，据此操作风险自担。' * 10}</p>",
         f"<div class='footer'>{'所载资料请读者自行核实，据此操作风险自担。' * 10}</div>",
@@ -62,6 +63,29 @@ def test_e8_a_list_with_a_long_title_and_an_introduction():
 def test_a_short_title_is_not_repeated_in_the_text():
     document = read(html("<h1>水稻管理</h1><p>浅水勤灌。</p>", "<title>农技网</title>")).document
     assert (document.title, document.text) == ("水稻管理", "浅水勤灌。")
+
+
+@pytest.mark.parametrize(
+    ("mark", "date"),
+    [
+        ("<p>Copyright 2025-01-01</p>", None),
+        ('<time datetime="2019-06-03T08:00"></time>', datetime.date(2019, 6, 3)),
+        ('<footer><time datetime="2025-01-01"></time></footer>', None),
+    ],
+)
+def test_e6_a_time_element_counts_and_a_footer_does_not(mark, date):
+    assert read(html(f"<h1>{TITLE}</h1><p>{PROSE}</p>{mark}")).document.date == date
+
+
+@pytest.mark.parametrize("site", ["某县农业农村局—", "某县农业信息网 "])
+def test_e5_a_leading_site_name_is_cut_at_a_dash_or_space(site):
+    assert read(html(f"<p>{PROSE}</p>", f"<title>{site}{TITLE}</title>")).document.title == TITLE
+
+
+@pytest.mark.parametrize("link", ['<a href="/f/7">附件1：方案</a>', '<a href="/download.jsp?id=7">方案</a>'])
+def test_e9_an_attachment_needs_no_suffix(link):
+    page = read(html(f"<h1>{TITLE}</h1><p>详见附件。</p>{link}"))
+    assert page.links[-1].kind is LinkKind.ATTACHMENT
 
 
 def test_e4_inline_tags_split_no_word():
