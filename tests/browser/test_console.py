@@ -55,11 +55,11 @@ def test_an_ontology_edit_changes_the_results(operator, visitor):
 
     operator.settle()
     operator.page.get_by_test_id("stSelectbox").locator("input").click()
-    operator.page.keyboard.type("洋芋")
-    operator.page.get_by_role("option", name="洋芋", exact=True).click()
+    operator.page.keyboard.type("荷兰薯")
+    operator.page.get_by_role("option", name="荷兰薯", exact=True).click()
     operator.press("停用")
-    operator.sees("已停用“洋芋”")
-    expect(operator.page.locator(".known-names").get_by_text("洋芋", exact=True)).to_have_count(0)
+    operator.sees("已停用“荷兰薯”")
+    expect(operator.page.locator(".known-names").get_by_text("荷兰薯", exact=True)).to_have_count(0)
 
     operator.go("本体", "本体文件")
     with zipfile.ZipFile(io.BytesIO(downloaded(operator, "下载全部"))) as archive:

@@ -57,10 +57,11 @@ class Visitor:
 
     def go(self, section, tab):
         """Within the console."""
-        self.follow(section, ".sections")
-        expect(self.page.locator(".sections [aria-current]")).to_have_text(section)
-        self.follow(tab, ".tabs")
-        expect(self.page.locator(".tabs [aria-current]")).to_have_text(tab)
+        for row, name in ((".sections", section), (".tabs", tab)):
+            present = self.page.locator(f"{row} [aria-current]")
+            if present.inner_text() != name:
+                self.follow(name, row)
+                expect(present).to_have_text(name)
         self.settle()
 
     def upload(self, *files):
