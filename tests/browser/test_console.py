@@ -47,6 +47,7 @@ def test_an_ontology_edit_changes_the_results(operator, visitor):
     operator.press("查找")
     expect(operator.page.locator(".heading h1")).to_have_text("马铃薯")
     expect(operator.page.get_by_test_id("stGraphVizChart")).to_contain_text("薯类作物")
+    operator.settle()
     operator.fill("添加本地叫法", "麻旦旦")
     operator.press("添加")
     expect(operator.page.locator(".known-names")).to_contain_text("麻旦旦")

@@ -23,6 +23,7 @@ class Visitor:
 
     def settle(self):
         """Until the run that has begun is over."""
+        self.page.bring_to_front()
         expect(self.page.locator(".masthead")).to_be_visible()
         expect(self.page.locator(".stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
@@ -37,9 +38,11 @@ class Visitor:
         self.settle()
 
     def follow(self, name, within="body"):
+        self.page.bring_to_front()  # A tab behind another draws one frame a second, and each click waits.
         self.page.locator(within).get_by_role("link", name=name, exact=True).first.click()
 
     def press(self, name):
+        self.page.bring_to_front()
         self.page.get_by_role("button", name=name, exact=True).first.click()
 
     def fill(self, label, text):
