@@ -45,7 +45,7 @@ def _show(invocation: Invocation, file: str, document: "Document", kind: str) ->
 @command(app)
 def extract(
     invocation: Invocation,
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Pages, documents or folders.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="Pages, documents or folders.")],
     url: Annotated[
         str | None, typer.Option(help="The address that the pages came from, to use that site's selectors.")
     ] = None,

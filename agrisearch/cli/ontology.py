@@ -71,7 +71,7 @@ def _card_text(card: "Card") -> str:
 
 
 @command(app)
-def expand(invocation: Invocation, texts: Annotated[list[str], typer.Argument(metavar="TEXT...")]) -> None:
+def expand(invocation: Invocation, texts: Annotated[list[str], typer.Argument(metavar="TEXT")]) -> None:
     """Show the concepts found in each text, with their names and relations."""
     _warn(invocation)
     for text in texts:
@@ -114,7 +114,7 @@ def check(
 
 @command(app, "import")
 def import_files(
-    invocation: Invocation, paths: Annotated[list[Path], typer.Argument(metavar="FILE...")]
+    invocation: Invocation, paths: Annotated[list[Path], typer.Argument(metavar="FILE")]
 ) -> None:
     """Add a SKOS, OWL or OBO vocabulary, or a CSV or Excel sheet of terms, sources or pesticide statuses."""
     for path in paths:
@@ -204,7 +204,7 @@ def suggest(
 @command(app)
 def accept(
     invocation: Invocation,
-    names: Annotated[list[str], typer.Argument(metavar="NAME...")],
+    names: Annotated[list[str], typer.Argument(metavar="NAME")],
     name_of: Annotated[str | None, typer.Option(metavar="CONCEPT", help="As another name of this.")] = None,
     under: Annotated[str | None, typer.Option(metavar="CONCEPT", help="As a new concept under this.")] = None,
 ) -> None:
@@ -222,7 +222,7 @@ def accept(
 
 
 @command(app)
-def reject(invocation: Invocation, names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> None:
+def reject(invocation: Invocation, names: Annotated[list[str], typer.Argument(metavar="NAME")]) -> None:
     """Never suggest these names again."""
     for name in names:
         invocation.workspace.curator.reject(name)

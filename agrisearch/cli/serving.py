@@ -50,9 +50,7 @@ def _things_to_try(folder: Path) -> str:
 @command(app)
 def demo(
     invocation: Invocation,
-    folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="Default: ./agrisearch-demo.")
-    ] = None,
+    folder: Annotated[Path | None, typer.Argument(metavar="DIR", help="Default: ./agrisearch-demo.")] = None,
     no_serve: Annotated[bool, typer.Option("--no-serve", help="Stop once the site is indexed.")] = False,
 ) -> None:
     """Crawl a bundled sample site on this machine, index it, and serve the search page."""

@@ -17,14 +17,17 @@ app = typer.Typer(help="Train and review the topic filter, and find subtopics.",
 
 _STATUSES = {"kept": "已收录", "rejected": "已排除", "archived": "已归档", "blocked": "已屏蔽"}
 
-Numbers = Annotated[list[int], typer.Argument(metavar="NUMBER...", help="As `topics review` shows them.")]
+Numbers = Annotated[list[int], typer.Argument(metavar="NUMBER", help="As `topics review` shows them.")]
 
 
 @command(app)
 def train(
     invocation: Invocation,
     file: Annotated[
-        Path | None, typer.Argument(help="JSONL, CSV or Excel rows: title, text, and agriculture or label.")
+        Path | None,
+        typer.Argument(
+            metavar="FILE", help="JSONL, CSV or Excel rows: title, text, and agriculture or label."
+        ),
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Forget the rows of earlier files.")] = False,
 ) -> None:
@@ -53,7 +56,9 @@ def train(
 @command(app)
 def predict(
     invocation: Invocation,
-    file: Annotated[Path, typer.Argument(help="JSONL, CSV or Excel rows with title and text.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="JSONL, CSV or Excel rows with title and text.")
+    ],
     explain: Annotated[bool, typer.Option("--explain", help="Show the concepts and neighbours.")] = False,
 ) -> None:
     """Say whether each row is about farming, and its subtopic."""

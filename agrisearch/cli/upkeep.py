@@ -50,7 +50,7 @@ def backup(
 def restore(
     invocation: Invocation,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="What `backup` wrote.")],
-    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Default: the workspace.")] = None,
+    folder: Annotated[Path | None, typer.Argument(metavar="DIR", help="Default: the workspace.")] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Set an existing workspace aside, and take its place.")
     ] = False,

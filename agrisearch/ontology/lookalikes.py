@@ -17,6 +17,8 @@ _USE_BEFORE = re.compile(
     r"(?:喷洒?|喷施|农药|甲基|乙基|[禁可选]用|(?:[磷威丹果畏]|1605|1059|3911)[、或和与及])[ \"“(]?$"
 )
 _UNIT = re.compile(r"[0-9.]|[ ]?(?:[元亩年号个万吨米人克斤倍株头升只户次万mkg]|平方|千|公|毫)")
+_TREATMENT = re.compile("[喷施撒洒打拌用药剂毒杀禁虫%]|防治|[磷威锌酯灵]、|、[敌乐甲代多]")
+_NEARBY = 8
 _FERTILISER = re.compile("肥|[一二]铵")
 
 
@@ -52,6 +54,7 @@ def is_short_name(tokens: Tokens, start: int, end: int) -> bool:
     text = tokens.folded
     if _FERTILISER.match(text, end):  # 磷铵 is often written 磷胺.
         return False
-    if _FORMULATION.match(text, end) or _is_used(text, start, end) or text.endswith("用", 0, start):
-        return True
-    return not _splits_a_word(tokens, start) and not _splits_a_word(tokens, end)
+    splits = _splits_a_word(tokens, start) + _splits_a_word(tokens, end)
+    if splits == 1:  # As in 施乐果, where jieba sees 施乐.
+        return bool(_TREATMENT.search(f"{text[max(0, start - _NEARBY) : start]} {text[end : end + _NEARBY]}"))
+    return not splits or bool(_FORMULATION.match(text, end)) or _is_used(text, start, end)

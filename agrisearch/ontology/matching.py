@@ -19,6 +19,7 @@ _ALPHANUMERIC_PAIR = re.compile("[a-z0-9]{2}")
 _LETTER = re.compile("[a-z]")
 _LONGEST_LATIN_NAME = 7
 _REST_OF_A_PEST = re.compile(f"[{HAN}]{{0,5}}[病症虫蛾螟蚜螨蚧蝽蝉虱蝇蚊蜂蝶蝗蠖蠹甲]")
+_AFTER_A_SURNAME = re.compile("某|先生|女士|同志|主任|书记|[局县乡镇村场站]长|师傅|教授|大[爷叔姐]")
 _JOINERS = ("", " ", "-", "的", "树")
 
 _Span = tuple[int, int, str]
@@ -130,6 +131,8 @@ class Matcher:
 
     def _stands_alone(self, tokens: Tokens, mention: Mention) -> bool:
         """A one-character name counts as a whole word, or as the host in a name such as 桃褐腐病."""
+        if _AFTER_A_SURNAME.match(tokens.folded, mention.end):
+            return False
         return mention.end in tokens.boundaries or (
             self.composer.is_host(mention.senses[0])
             and bool(_REST_OF_A_PEST.match(tokens.folded, mention.end))

@@ -226,6 +226,8 @@ def test_s10_short_names_are_told_from_prose(bundled):
         "加大灭虫力度",
         "提升汞含量",
         "施磷胺肥",
+        "富民隆重开幕",
+        "万灵山",
         "喷666平方米",
         "每公顷喷1605千克",
         "1605年",
@@ -238,6 +240,8 @@ def test_s10_short_names_are_told_from_prose(bundled):
         "3911浸种",
         "喷乐果",
         "过去常用西力生",
+        "乐斯本能打在菜上吗",
+        "每亩施乐果一公斤",
     ]
     assert [text for text in prose + names if lookout_for(bundled).warnings(Folded(text))] == names
 
