@@ -14,17 +14,17 @@ COMMANDS = f"""# Commands
 
 {GENERATED}
 
-Every command also takes `-w DIR` (the workspace; by default `AGRISEARCH_WORKSPACE`, or the current folder) and
-`--json` (one JSON value a line). Results go to standard output, and progress and remarks to standard error, in UTF-8.
-The exit status is 1 after an error, or when a batch skipped a bad line or file, and 2 for wrong arguments.
-Messages follow the system's language, unless `AGRISEARCH_LANG` is `zh` or `en`.
+Every command also takes `-w DIR` (the workspace; by default `AGRISEARCH_WORKSPACE`, or the current folder)
+and `--json` (one JSON value a line). Results go to standard output, and progress and remarks to standard
+error, in UTF-8. The exit status is 1 after an error, or when a batch skipped a bad line or file, and 2 for
+wrong arguments. Messages follow the system's language, unless `AGRISEARCH_LANG` is `zh` or `en`.
 """
 SETTINGS = f"""# Settings
 
 {GENERATED}
 
-`agrisearch.toml` in the workspace lists each of these, commented out at its default. A running server follows a saved
-change, except in `[serve]`, `[store]` and `[opensearch]`, which need a restart.
+`agrisearch.toml` in the workspace lists each of these, commented out at its default. A running server
+follows a saved change, except in `[serve]`, `[store]` and `[opensearch]`, which need a restart.
 """
 _TYPE = re.compile(r"(?<=[A-Z]) <[^|]*>$")
 

@@ -1,4 +1,4 @@
-"""A workspace stored by any release opens whole. Each archive in formats/ was made by the release that it names."""
+"""A workspace stored by any release opens whole. formats/ holds one of each format."""
 
 import sqlite3
 import zipfile
