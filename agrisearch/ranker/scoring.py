@@ -9,7 +9,7 @@ from agrisearch.ranker.reading import Reading
 from agrisearch.ranker.terms import terms_of, typed_apart
 from agrisearch.ranker.vocabulary import Vocabulary, concept_term
 from agrisearch.settings.search import Weights
-from agrisearch.text.tokens import Tokens
+from agrisearch.text.tokens import Tokens, is_han
 
 SIGNALS = {fields.WORDS: "words", fields.BIGRAMS: "bigrams", fields.UNITS: "characters"}
 
@@ -52,11 +52,9 @@ class Scoring:
         emphasis = {"host": _HOST, "affliction": _AFFLICTION * length, "other": 1.0}
         self.literal: dict[str, list[Clause]] = {name: [] for name in SIGNALS.values()}
         self.clauses: list[Clause] = []
-        boosts = {
-            term: boost
-            for term in reading.terms.all()
-            if vocabulary.frequencies[term] and (boost := getattr(weights, SIGNALS[term.field]))
-        }
+        self._weights = {field: getattr(weights, name) for field, name in SIGNALS.items()}
+        present = (term for term in reading.terms.all() if vocabulary.frequencies[term])
+        boosts = {term: boost for term in present if (boost := self._weights[term.field])}
         self._affordable = _affordable(boosts, vocabulary)
         for group in reading.groups:
             asked = group.expansions[0]
@@ -64,8 +62,7 @@ class Scoring:
                 boost = weights.concepts * emphasis[group.role]
                 self.clauses += self._tags(group, boost, _CONCEPT_IN_TITLE)
                 if asked.reason != "part":
-                    spelling = terms_of(Tokens(asked.text)).all()
-                    self.clauses += self._any_name(group, {t: boosts.pop(t) for t in spelling if t in boosts})
+                    self.clauses += self._any_name(group, boosts)
         self.clauses += self._text(boosts.items())
         for bigrams in typed_apart(reading.tokens):
             # All of a run's bigrams stand for the run itself, and cost far less than a phrase.
@@ -105,19 +102,26 @@ class Scoring:
             *_best([vocabulary.tagged(one, boost * title, in_title=True) for one, boost in boosts]),
         ]
 
-    def _any_name(self, group: Group, boosts: dict[Term, float]) -> list[Clause]:
+    def _any_name(self, group: Group, unclaimed: dict[Term, float]) -> list[Clause]:
         """A page under another name scores nearly as one with the name typed, and above a lookalike.
 
-        For 秋黏虫, a page on 草地贪夜蛾 thus beats a page on 黏虫.
+        For 秋黏虫, a page on 草地贪夜蛾 thus beats a page on 黏虫. Takes the name's tokens from `unclaimed`.
         """
-        if not boosts:
+        vocabulary, asked = self._vocabulary, group.expansions[0]
+        spelling, meaning = terms_of(Tokens(asked.text)).all(), vocabulary.idf(concept_term(asked))
+        # No token of a name counts as rarer than its concept, even one that no page has.
+        boosts = {
+            term: unclaimed.pop(term) * min(1, meaning / vocabulary.idf(term))
+            for term in spelling
+            if term in unclaimed
+        }
+        unused = (term for term in spelling if is_han(term.text) and vocabulary.frequencies.get(term) == 0)
+        worth = sum(boost * vocabulary.idf(term) / meaning for term, boost in boosts.items())
+        worth += sum(self._weights[term.field] for term in unused)
+        if not worth:
             return []
-        idf, share = self._vocabulary.idf, _SPELLING_ALONE if self._one_name else 1
-        meaning = idf(concept_term(group.expansions[0]))
-        spelt = self._text(
-            (term, share * boost * min(1, meaning / idf(term))) for term, boost in boosts.items()
-        )
-        worth = sum(boost * min(idf(term), meaning) for term, boost in boosts.items())
+        share = _SPELLING_ALONE if self._one_name else 1
+        spelt = self._text((term, share * boost) for term, boost in boosts.items())
         senses = group._replace(expansions=[one for one in group.expansions if one.reason != "narrower"])
-        meant = self._tags(senses, _OTHER_NAME * worth / meaning)
+        meant = self._tags(senses, _OTHER_NAME * worth)
         return [Best([Sum(spelt), Sum(meant)])] if spelt and not self._one_name else [*spelt, *meant]
