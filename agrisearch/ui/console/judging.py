@@ -70,11 +70,15 @@ def queries(workspace: Workspace) -> None:
             "只保存近一年的搜索词，不记录访客的地址或身份。",
         ),
     )
-    logging = workspace.settings().search.log_queries
+
+    def save() -> None:
+        with attempt():
+            workspace.settings.change({"search.log_queries": st.session_state["log_queries"]})
+
+    # Saved only on a click, so that an open page never undoes a change made elsewhere.
+    st.session_state["log_queries"] = workspace.settings().search.log_queries
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"), attempt():
-        if st.toggle(t("Keep the log", "记录搜索词"), logging, key=f"log {logging}") != logging:
-            workspace.settings.change({"search.log_queries": not logging})
-            done(t("Saved.", "已保存。"))
+        st.toggle(t("Keep the log", "记录搜索词"), key="log_queries", on_change=save)
         with st.popover(t("Clear the log", "清空记录")):
             if st.button(t("Clear it for good", "确认清空"), type="primary"):
                 with workspace.store.write() as connection:
