@@ -9,7 +9,7 @@ from agrisearch import Workspace
 from agrisearch.settings.file import FILE_NAME, change_settings
 from tests.cluster.proxy import Proxy
 from tests.cluster.servers import servers
-from tests.cluster.support import export_character_model
+from tests.tiny_model import tiny_model
 
 
 def pytest_collection_modifyitems(items):
@@ -66,5 +66,5 @@ def new_proxy(running):
 def with_model(tmp_path, monkeypatch):
     """The settings for a tiny model that needs no hub."""
     monkeypatch.setenv("AGRISEARCH_CACHE", str(tmp_path / "cache"))
-    export_character_model("characters", tmp_path)
+    tiny_model(tmp_path, "characters")
     return {"model.names": ["characters"]}

@@ -6,10 +6,7 @@ import sys
 from contextlib import contextmanager
 from importlib.resources import files
 
-import numpy as np
-
 from agrisearch.document import Document
-from agrisearch.index.vectors.models import _export_folder
 from agrisearch.store import edits
 
 
@@ -51,27 +48,3 @@ def started(workspace, *arguments):
             yield process
         finally:
             process.kill()
-
-
-def export_character_model(name, folder):
-    """Into the model cache: a model that gives a text the sum of its characters' random vectors."""
-    import onnx
-    from tokenizers import Tokenizer, models
-
-    characters = ["?", *map(chr, range(0x4E00, 0xA000)), *"0123456789"]
-    table = np.random.default_rng(1).standard_normal((len(characters), 256), np.float32)
-    graph = onnx.parser.parse_model("""
-        <ir_version: 8, opset_import: ["": 17]>
-        bag (int64[1, N] input_ids) => (float[1, 256] embedding) {
-            each = Gather(table, input_ids)
-            embedding = ReduceMean<axes = [1], keepdims = 0>(each)
-        }""")
-    graph.graph.initializer.append(onnx.numpy_helper.from_array(table, "table"))
-    target = _export_folder(name, folder)
-    target.mkdir(parents=True)
-    onnx.save(graph, target / "model.onnx")
-    vocabulary = {character: n for n, character in enumerate(characters)}
-    Tokenizer(models.BPE(vocabulary, [], unk_token="?")).save(str(target / "tokenizer.json"))
-    card = {"id": "characters", "source": "", "dimensions": 256, "max_tokens": 128, "unrelated": 0.0}
-    card |= {"query_prompt": "", "passage_prompt": ""}
-    (target / "card.json").write_text(json.dumps(card), encoding="utf-8")

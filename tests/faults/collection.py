@@ -1,17 +1,11 @@
 """A seeded collection, a tiny model, and what must be the same after a fault."""
 
-import json
 import random
 import re
 
-import numpy as np
-import onnx
-from onnx import helper, numpy_helper
-from tokenizers import Regex, Tokenizer, models, pre_tokenizers
-
 from agrisearch.demo import site
-from agrisearch.index.vectors.models import _export_folder
 from agrisearch.store import documents
+from tests.tiny_model import tiny_model
 
 QUERIES = ("土豆", "rice blast", "小麦 病害", "母猪产后", '"防治"')
 
@@ -26,33 +20,11 @@ def rows(count, seed=0):
     ]
 
 
-def tiny_model(base, name, seed=0):
-    """A model folder with its export in the cache: the mean of a random vector for each character."""
+def model_folder(base, name, seed=0):
+    """A model's folder, with its export in the cache."""
     (base / name).mkdir(exist_ok=True)
     (base / name / "weights.bin").write_bytes(b"0" * (seed + 1))
-    (export := _export_folder(name, base)).mkdir(parents=True)
-    vocabulary = {token: id for id, token in enumerate(["[UNK]", *sorted(set(_TEXT))])}
-    tokenizer = Tokenizer(models.WordLevel(vocabulary, "[UNK]"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex("."), "isolated")
-    (export / "tokenizer.json").write_text(tokenizer.to_str(), encoding="utf-8")
-    table = np.random.default_rng(seed).normal(size=(len(vocabulary), 64)).astype(np.float32)
-    graph = helper.make_graph(
-        [
-            helper.make_node("Gather", ["table", "input_ids"], ["tokens"]),
-            helper.make_node("ReduceMean", ["tokens"], ["embedding"], axes=[1], keepdims=0),
-        ],
-        "mean",
-        [helper.make_tensor_value_info("input_ids", onnx.TensorProto.INT64, [1, "length"])],
-        [helper.make_tensor_value_info("embedding", onnx.TensorProto.FLOAT, [1, 64])],
-        [numpy_helper.from_array(table, "table")],
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    (export / "model.onnx").write_bytes(model.SerializeToString())
-    np.save(export / "ids.npy", np.arange(len(vocabulary)))
-    card = {"id": f"tiny{seed}", "source": "", "dimensions": 64, "max_tokens": 128, "unrelated": -0.5}
-    prompts = {"query_prompt": "", "passage_prompt": ""}
-    (export / "card.json").write_text(json.dumps(card | prompts), encoding="utf-8")
-    return export
+    return tiny_model(base, name, seed)
 
 
 def found(workspace, query, mode="ontology"):

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from agrisearch import Workspace
-from tests.faults.collection import rows, tiny_model
+from tests.faults.collection import model_folder, rows
 from tests.support import write_jsonl
 
 
@@ -16,7 +16,7 @@ def _own_model_cache(tmp_path, monkeypatch):
 def export(workspace):
     """Gives the workspace a tiny model, and is that model's folder in the cache."""
     workspace.settings.change({"model.names": ["tiny"]})
-    return tiny_model(workspace.folder, "tiny")
+    return model_folder(workspace.folder, "tiny")
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from agrisearch import Workspace
 from agrisearch.errors import ModelError, SearchIndexError
-from tests.faults.collection import QUERIES, found, outcome, rows, tiny_model
+from tests.faults.collection import QUERIES, found, model_folder, outcome, rows
 from tests.server.running import eventually, running
 from tests.support import json_lines, run_cli, write_jsonl
 
@@ -69,7 +69,7 @@ def test_without_its_model_folder_search_goes_on_and_no_vector_is_lost(filled, t
 
 def test_a_changed_model_never_meets_the_old_vectors(filled):
     before = outcome(filled)
-    tiny_model(filled.folder, "tiny", seed=1)
+    model_folder(filled.folder, "tiny", seed=1)
     with Workspace(filled.folder) as opened:
         assert opened.search(QUERIES[0]).notices
         with pytest.raises(ModelError, match="has changed"):
