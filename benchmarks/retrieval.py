@@ -25,7 +25,7 @@ def evaluate(collection, folder, *options):
 
 
 def halves(per_query):
-    """The weights were chosen on the queries whose id has an even CRC-32."""
+    """The first half has the queries whose id has an even CRC-32."""
     return [
         mean(one["ndcg@10"] for one in per_query if zlib.crc32(one["id"].encode()) % 2 == half)
         for half in (0, 1)
@@ -63,7 +63,7 @@ def on_opensearch(collection, folder, url):
 
 def main():
     options = parser(__doc__)
-    options.add_argument("--halves", action="store_true", help="the tuning and held-out halves apart")
+    options.add_argument("--halves", action="store_true", help="each half of the queries apart")
     options.add_argument("--agrovoc", action="store_true", help="also with AGROVOC imported")
     options.add_argument("--opensearch", action="store_true", help="also with OpenSearch as the index")
     arguments = options.parse_args()
@@ -79,7 +79,7 @@ def main():
                 scores = evaluate(collection, folder, "--mode", mode, "--per-query")
                 row[mode] = scores["ndcg@10"]
             if arguments.halves:
-                row["tuning half"], row["held-out half"] = halves(scores["per_query"])
+                row["first half"], row["second half"] = halves(scores["per_query"])
             if arguments.agrovoc:
                 row["with AGROVOC"] = with_agrovoc(collection, folder, arguments.data)
             if arguments.opensearch:
