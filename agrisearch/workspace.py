@@ -2,6 +2,7 @@
 
 import logging
 import os
+import threading
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -43,6 +44,10 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 
+# Half of a search needs the interpreter. Any more searches at once would only fight for it.
+_SEARCHES_AT_ONCE = 2
+_SEARCHES_AT_ONCE_ON_A_CLUSTER = 8
+
 
 def _log_notice(notice: AgrisearchError) -> None:
     logging.getLogger("agrisearch").warning("%s", notice)
@@ -70,6 +75,8 @@ class Workspace:
         self.ocr_problem: ModelError | None = None
         """Why scans still wait."""
         self._unextracted: list[InputError] = []
+        turns = _SEARCHES_AT_ONCE if self.store.embedded else _SEARCHES_AT_ONCE_ON_A_CLUSTER
+        self._searching = threading.Semaphore(turns)
 
     @classmethod
     def create(cls, folder: PathLike | None = None) -> Self:
@@ -278,7 +285,8 @@ class Workspace:
     def answer(self, request: Request) -> Results:
         from agrisearch.answer.hits import answer
 
-        return answer(self.searcher.search(request), self.settings())
+        with self._searching:
+            return answer(self.searcher.search(request), self.settings())
 
     def similar(self, key: str, k: int = 5) -> list[Hit]:
         from agrisearch.answer.hits import hits_of

@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import groupby, islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick, MatchKind
@@ -25,7 +27,7 @@ LABEL_WEIGHT = 1.0  # Of a label in the paragraph, beside 1 for all the cue word
 HEADING_WEIGHT = 0.5  # Of a heading above, whose section may have ended unmarked. Fitted.
 
 # Not "?", which often stands for a lost · in a mixture's name. Nor the marks in "1. 5" and "1, 000".
-_SENTENCE = re.compile(r"\S.*?(?:[。！？；!;]+[”’）)]*|(?<![0-9])\.(?= )|$)")
+_SENTENCE = re.compile(r"\S(?:[^。！？；!;.]+|(?<=[0-9])\.|\.(?! ))*+(?:[。！？；!;]+[”’）)]*|\.)?")
 _CLAUSE_ENDS = [
     re.compile(pattern)
     for pattern in (
@@ -116,8 +118,9 @@ def sentences_of(document: Document) -> list[Sentence]:
                 found.append(Sentence(start, end, line, headings, table=block, row=row))
         else:
             for whole in _SENTENCE.finditer(text, start, start + len(block.text)):
-                parts = cut(text, *whole.span(), LONGEST_SENTENCE)
-                found += (Sentence(a, b, line, headings, is_cut=b < whole.end()) for a, b in parts)
+                first, last = whole.span()
+                for a, b in cut(text, first, last, LONGEST_SENTENCE):
+                    found.append(Sentence(a, b, line, headings, False, b < last))
     return found
 
 
@@ -129,48 +132,60 @@ def _aspects_of_heading(heading: str) -> list[str]:
     return ["treatment"] if "treatment" in named and not re.search("[与和及]", heading) else named
 
 
-def _inherited(sentence: Sentence) -> list[str]:
+@lru_cache(maxsize=4096)
+def _inherited(headings: tuple[str, ...]) -> list[str]:
     """A treatment's own subheadings may name anything, as 越冬期 does."""
-    named = [found for found in map(_aspects_of_heading, sentence.headings) if len(found) == 1]
+    named = [found for found in map(_aspects_of_heading, headings) if len(found) == 1]
     return ["treatment"] if ["treatment"] in named else named[-1] if named else []
+
+
+def _cue_weights(sentences: list[Sentence], page: Folded) -> list[dict[str, float]]:
+    """For each sentence, by aspect."""
+    automaton, weights, *_ = _cues()
+    starts = [one.start for one in sentences]
+    found: list[dict[str, float]] = [{} for _ in sentences]
+    for index, start, end in automaton.find_matches_as_indexes(page.text) if sentences else ():
+        own = found[bisect_right(starts, start if page.is_even else page.span(start, end)[0], 1) - 1]
+        for aspect, weight in weights[index]:
+            own[aspect] = own.get(aspect, 0) + weight
+    return found
+
+
+def _of_paragraph(own: Sequence[dict[str, float]]) -> dict[str, float]:
+    """A paragraph that is all of one aspect speaks for its sentences, and a mixed one does not."""
+    summed: dict[str, float] = {}
+    for weights in own:
+        for aspect, weight in weights.items():
+            summed[aspect] = summed.get(aspect, 0) + weight
+    purity = max(summed.values()) / sum(summed.values()) if summed else 0
+    share = min(1, PARAGRAPH_CUES / len(own)) * purity**PURITY_POWER
+    return {aspect: share * weight for aspect, weight in summed.items()}
+
+
+def _label(sentence: Sentence, text: str, before: list[str]) -> list[str]:
+    """The aspects that a heading or a label such as 防治： names. They hold for the rest of its paragraph."""
+    opening = _LABEL.match(text, sentence.start, sentence.end)
+    if not (sentence.is_heading or opening):
+        return before
+    named = _aspects_of_heading("".join(filter(None, opening.groups())) if opening else sentence.headings[-1])
+    return before if before == ["treatment"] and named in ([], ["form"], ["procedure"]) else named or before
 
 
 def classify(sentences: list[Sentence], page: Folded) -> None:
     """By a sentence's own words, its neighbours' and its paragraph's, and the heading or label above it."""
-    cues, starts = _cues(), [one.start for one in sentences]
-    own = [defaultdict[str, float](float) for _ in sentences]
-    lines: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for index, start, end in cues.automaton.find_matches_as_indexes(page.text) if sentences else ():
-        at = max(0, bisect_right(starts, page.span(start, end)[0]) - 1)
-        for aspect, weight in cues.weights[index]:
-            own[at][aspect] += weight
-            lines[sentences[at].line][aspect] += weight
-    lengths = Counter(one.line for one in sentences)
-    label: list[str] = []
-    for at, sentence in enumerate(sentences):
-        label = label if at and sentences[at - 1].line == sentence.line else []
-        opening = _LABEL.match(page.original, sentence.start, sentence.end)
-        if sentence.is_heading or opening:
-            words = sentence.headings[-1] if not opening else "".join(filter(None, opening.groups()))
-            named = _aspects_of_heading(words)
-            label = (
-                label if label == ["treatment"] and named in ([], ["form"], ["procedure"]) else named or label
-            )
-        # A paragraph that is all of one aspect speaks for its sentences, and a mixed one does not.
-        around = lines[sentence.line]
-        purity = max(around.values()) / sum(around.values()) if around else 0
-        share = min(1, PARAGRAPH_CUES / lengths[sentence.line]) * purity**PURITY_POWER
-        scores = defaultdict(float, {aspect: share * weight for aspect, weight in around.items()})
-        for other in range(max(0, at - 1), min(at + 2, len(sentences))):
-            if sentences[other].line == sentence.line:
-                for aspect, weight in own[other].items():
-                    scores[aspect] += weight if other == at else weight / 2
-        evidence = sum(scores.values()) + ASPECT_DOUBT
-        for named, weight in (
-            (label, LABEL_WEIGHT),
-            (_inherited(sentence), HEADING_WEIGHT),
-        ):
-            for aspect in named:
-                scores[aspect] += weight * evidence / len(named)
-        total = sum(scores.values()) + ASPECT_DOUBT
-        sentence.aspects = {aspect: score / total for aspect, score in scores.items()}
+    weights = iter(_cue_weights(sentences, page))
+    for _, group in groupby(sentences, attrgetter("line")):
+        paragraph = list(group)
+        own = list(islice(weights, len(paragraph)))
+        around, label = _of_paragraph(own), list[str]()
+        for sentence, before, its, after in zip(paragraph, [{}, *own], own, [*own[1:], {}], strict=False):
+            label, scores = _label(sentence, page.original, label), around.copy()
+            for cued, share in ((before, 0.5), (its, 1), (after, 0.5)):
+                for aspect in cued:
+                    scores[aspect] += share * cued[aspect]
+            total = evidence = sum(scores.values()) + ASPECT_DOUBT
+            for named, weight in ((label, LABEL_WEIGHT), (_inherited(sentence.headings), HEADING_WEIGHT)):
+                for aspect in named:
+                    scores[aspect] = scores.get(aspect, 0) + (added := weight * evidence / len(named))
+                    total += added
+            sentence.aspects = {aspect: score / total for aspect, score in scores.items()}

@@ -1,5 +1,6 @@
 """The pages and the API on one port."""
 
+import gc
 import logging
 import socket
 import ssl
@@ -41,6 +42,7 @@ _OPTIONS = {
     "client.showErrorDetails": "none",
     "client.showErrorLinks": False,
     "client.toolbarMode": "minimal",
+    "runner.postScriptGC": False,  # A full collection after each tap would stall every visitor.
     "server.enableAgentApi": False,
     "server.enableWebsocketCompression": True,
     "server.fileWatcherType": "none",
@@ -50,6 +52,8 @@ _OPTIONS = {
 # thread would then keep it for 5 ms, every time.
 # Windows cuts the wait down to whole milliseconds, and with none a thread would spin.
 _SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0003
+# Each search leaves hundreds of objects in the caches, which by default start a collection.
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 # Room for an overlong query to reach the search, which refuses it with the limit.
 _LONGEST_REQUEST_HEAD = 256 * 1024
 
@@ -67,6 +71,7 @@ def prepare() -> dict[str, Any]:
     # Streamlit asks outside hosts for these when another site opens a socket, and has no option against it.
     vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
     sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     script = Path(__file__).with_name("ui") / "app.py"
     return {
