@@ -2,7 +2,6 @@
 
 import logging
 import os
-import threading
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +19,7 @@ from agrisearch.ontology.shared import ontology_for
 from agrisearch.progress import Progress, silent
 from agrisearch.query.terms import STOP_WORDS_FILE, default_stop_words
 from agrisearch.ranker.request import Request
+from agrisearch.ranker.throttle import Throttle
 from agrisearch.settings.file import FILE_NAME, LiveSettings, read_settings, template
 from agrisearch.store.opening import create_store, open_store
 from agrisearch.upkeep.reextraction import reextract
@@ -43,10 +43,6 @@ if TYPE_CHECKING:
     from agrisearch.upkeep.schedule import Backups
 
 PathLike = str | os.PathLike[str]
-
-# Half of a search needs the interpreter. Any more searches at once would only fight for it.
-_SEARCHES_AT_ONCE = 2
-_SEARCHES_AT_ONCE_ON_A_CLUSTER = 8
 
 
 def _log_notice(notice: AgrisearchError) -> None:
@@ -75,8 +71,7 @@ class Workspace:
         self.ocr_problem: ModelError | None = None
         """Why scans still wait."""
         self._unextracted: list[InputError] = []
-        turns = _SEARCHES_AT_ONCE if self.store.embedded else _SEARCHES_AT_ONCE_ON_A_CLUSTER
-        self._searching = threading.Semaphore(turns)
+        self.throttle = Throttle(embedded=self.store.embedded)
 
     @classmethod
     def create(cls, folder: PathLike | None = None) -> Self:
@@ -285,7 +280,7 @@ class Workspace:
     def answer(self, request: Request) -> Results:
         from agrisearch.answer.hits import answer
 
-        with self._searching:
+        with self.throttle:
             return answer(self.searcher.search(request), self.settings())
 
     def similar(self, key: str, k: int = 5) -> list[Hit]:

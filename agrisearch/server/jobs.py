@@ -21,6 +21,7 @@ _LONGEST_LOGGED_QUERY = 200
 _MODEL_RETRY_SECONDS = 3600
 _SECONDS_BETWEEN_THOROUGH_CHECKS = 3600
 _SAMPLE_QUERY = "水稻病虫害防治"
+_LONGEST_PAUSE_SECONDS = 20
 
 
 class QueryLog:
@@ -107,6 +108,14 @@ class Reextraction:
         self._is_first = False
 
 
+def give_way(workspace: Workspace, stopping: threading.Event) -> None:
+    """Leave the core to searches while they queue, but not for ever, or a busy server would never finish."""
+    deadline = time.monotonic() + _LONGEST_PAUSE_SECONDS
+    while workspace.throttle.is_crowded and time.monotonic() < deadline:
+        if stopping.wait(0.1):
+            return
+
+
 class Ocr:
     """Reads the scanned pages that wait, on one core."""
 
@@ -116,6 +125,7 @@ class Ocr:
     def __call__(self) -> None:
         told = 0.0
         for done, total in self._workspace.read_scans(threads=1):
+            give_way(self._workspace, self._stopping)
             if self._stopping.is_set() or not self._workspace.settings().extract.ocr:
                 return
             if time.monotonic() - told > _SECONDS_BETWEEN_LINES:
@@ -159,6 +169,7 @@ class Embedding:
 
     def _embed(self, settings: ModelSettings) -> None:
         for _ in self._workspace.vectors.steps(threads=1):
+            give_way(self._workspace, self._stopping)
             if self._stopping.is_set() or self._workspace.settings().model != settings:
                 return
         _ = self._workspace.vectors.space().encoder  # Loaded before a visitor needs it.
