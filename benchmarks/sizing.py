@@ -33,7 +33,7 @@ from tests.cluster.servers import servers
 
 PAGES = 10_000_000
 SITE = "nyncj.example.gov.cn"
-EMBEDDED_DOCUMENTS = 16
+EMBEDDED_DOCUMENTS = 64
 
 
 def sample(data):
@@ -51,7 +51,9 @@ def sample(data):
         if end > len(text):
             return
         url = f"https://{SITE}/xwzx/tzgg/202503/t20250315_{number:07}.html"
-        document = replace(page.document, key=url, url=url, title=row["title"], text=text[start:end])
+        document = replace(
+            page.document, key=url, url=url, title=row["title"], text=text[start:end], outline=()
+        )
         yield edits.Arrival(document, Original(body, "text/html")), page.links
         start = end
 
