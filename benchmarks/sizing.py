@@ -121,6 +121,7 @@ def measure(workspace, client, pages):
     faiss_bytes, embedding = embed_some(workspace)
 
     # Until a merge after its lease expires, a shard also keeps each entry as it was sent.
+    workspace.remove(pages[0][0].document.key)  # A lone segment without deletions would not be merged.
     client.indices.put_settings(index="sizing", body={"soft_deletes.retention_lease.period": "1s"})
     for _ in range(2):
         time.sleep(31)  # The leases move on every 30 seconds.
@@ -138,7 +139,11 @@ def measure(workspace, client, pages):
         for name in ("documents", "originals", "links", "frontier", "changes")
     }
     sizes["PostgreSQL embeddings"] = per_page * tables["embeddings"][1] / tables["embeddings"][0]
-    sizes |= {"OpenSearch, one copy": index_bytes / count, "FAISS": per_page * faiss_bytes}
+    # The sample's index is exact, with two bytes a dimension. A large one keeps one.
+    sizes |= {
+        "OpenSearch, one copy": index_bytes / count,
+        "FAISS": per_page * (faiss_bytes - model.dimensions),
+    }
 
     characters = sum(len(arrival.document.text) for arrival, _ in pages) / count
     print(f"{count} pages, each with {characters:.0f} characters, {per_page:.1f} passages", end=" ")
