@@ -154,6 +154,8 @@ class _Walk:
         return all(box.start < box.end and not self.lines[box.start].linked for box in neighbours)
 
     def end_line(self) -> None:
+        if not (self.pieces or self.anchors):
+            return
         text = _SPACE.sub(" ", self._line_text()).strip(_BLANK) if self.pieces else ""
         if text or self.anchors:
             self.lines.append(
@@ -254,7 +256,7 @@ class _Walk:
             return False
         self.depth += 1
         self.bold += tag in ("b", "strong")
-        if style != self.style:
+        if style is not self.style and style != self.style:
             self.outer_styles.append((self.depth, self.style))
             self.style = style
         if target is not None:

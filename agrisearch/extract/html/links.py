@@ -39,7 +39,7 @@ class Resolver:
 
     def resolve(self, target: str) -> str | None:
         """The path is escaped as UTF-8 and the query in the page's own encoding. Only http and https pass."""
-        target, route = target.partition("#")[0].strip(), route_of(target.strip())
+        target, route = target.partition("#")[0].strip(), route_of(target.strip()) if "#" in target else ""
         if not target or len(target) + len(route) > _LONGEST:
             return None
         if not target.isascii():

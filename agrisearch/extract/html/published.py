@@ -53,7 +53,7 @@ def _labelled(lines: Sequence[HtmlLine]) -> list[str]:
 
 
 def _posted_on_wechat(lines: Sequence[HtmlLine], head: Head) -> Iterator[str]:
-    if (found := _WECHAT.search(head.scripts)) and any("rich_media" in line.box.names for line in lines):
+    if any("rich_media" in line.box.names for line in lines) and (found := _WECHAT.search(head.scripts)):
         yield (
             str(datetime.datetime.fromtimestamp(int(found[1]), _BEIJING)) if found[1].isdigit() else found[1]
         )

@@ -25,6 +25,7 @@ _CURRENT = re.compile(r"""\b(?:currentPage|_?n?CurrIndex)\s*=\s*["']?(\d{1,6})""
 _STEM = re.compile(
     r"""(?<!\w)(\w{1,60})(?:\\?["']\s*\+\s*["'])?_["']\s*\+[^\n;]{1,60}?\.(?:["']\s*\+\s*["'])?(s?html?)"""
 )
+_PAGER_NAMES = ("createpage", "showpage", "getpage", "countpage", "pagecount")
 _PAGES_AHEAD = 100
 
 
@@ -49,7 +50,7 @@ def written_links(scripts: str) -> Iterator[tuple[str, str]]:
 
 def later_pages(scripts: str) -> list[str]:
     """The pages after this one, in order, as a content management system's pager would name them."""
-    if "age" not in scripts:
+    if not any(map(scripts.lower().__contains__, _PAGER_NAMES)):  # Far quicker than the patterns.
         return []
     if call := _PAGER_CALL.search(scripts):
         stem, suffix, current = call["stem"], call["suffix"], int(call["current"])
