@@ -1,11 +1,9 @@
 """Whether a question names an animal disease or a quarantine pest that must be reported."""
 
-from functools import lru_cache
-
 from agrisearch.answer.results import Advisory
 from agrisearch.answer.wording import Wording
 from agrisearch.ontology.concept import ListKind, TermList, Upper
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.ontology.wordlists import any_word
 
 _WHAT_TO_DO = {
@@ -29,7 +27,7 @@ _WHAT_TO_DO = {
 }
 
 
-@lru_cache(maxsize=2)
+@per_version
 def _listed(ontology: Ontology) -> dict[str, TermList]:
     """By the IRI of each concept covered. A list that names a concept wins over one that names its class."""
     lists = [one for one in ontology.lists.values() if one.kind in _WHAT_TO_DO]

@@ -1,19 +1,19 @@
 """Whether a page, or the query that found it, is about a crop that a restriction covers."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from ahocorasick_rs import AhoCorasick
 
 from agrisearch.answer.spotting import cue, spot
 from agrisearch.ontology.hosts import host_finder_for
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.ontology.restrictions import Scope
 from agrisearch.text.folding import Folded, fold
 from agrisearch.text.tokens import Tokens
 
 
-@lru_cache(maxsize=64)
+@per_version
 def _cues(ontology: Ontology, hosts: frozenset[str]) -> AhoCorasick:
     concepts = map(ontology.concepts.__getitem__, hosts)
     names = {name for it in concepts for name in (*it.names, *it.shared_names)}

@@ -1,7 +1,7 @@
 """What is known of a document whatever the question. It is kept between searches, as popular pages recur."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from threading import Lock
 
 from cachetools import LRUCache, cached
@@ -12,7 +12,7 @@ from agrisearch.answer.results import LegalWarning, Span
 from agrisearch.answer.snippets import Searchable
 from agrisearch.document import Document
 from agrisearch.extract.sections import Sentence, classify, sentences_of
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.query import parameters
 
 
@@ -49,9 +49,8 @@ class AnalyzedPage:
         return [(it.span, it.concept.label) for it in self._substances[1]]
 
 
-@lru_cache(maxsize=2)
+@per_version
 def _analyzer(ontology: Ontology) -> Callable[[Document], AnalyzedPage]:
-    """One cache for each version of the ontology, so that an old version is let go whole."""
     pages = LRUCache[object, AnalyzedPage](
         parameters.CHARACTERS_REMEMBERED,
         getsizeof=lambda it: len(it.text.original) + parameters.SNIPPET_LENGTH,

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from agrisearch.answer.results import LegalWarning, Span
 from agrisearch.answer.spotting import cue, spot
 from agrisearch.ontology.concept import Concept, LegalStatus
 from agrisearch.ontology.matching import Matcher
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.ontology.names import name_key
 from agrisearch.ontology.restrictions import scope_of
 from agrisearch.text.folding import HAN, Folded, fold
@@ -111,6 +110,6 @@ class PesticideScanner:
                     yield SubstanceMention(span, page.original[start:end], concept, concept.legal)
 
 
-@lru_cache(maxsize=2)
+@per_version
 def scanner_for(ontology: Ontology) -> PesticideScanner:
     return PesticideScanner(ontology)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from agrisearch.classify.cues import bundled_cues
 from agrisearch.ontology.concept import NAMESPACE, Relation
 from agrisearch.ontology.matching import matcher_for
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.text.tokens import Tokens
 
 _ROOT_WEIGHT = 0.5
@@ -119,7 +119,7 @@ def _length(name: str) -> int:
     return 2 * len(name.split()) if name.isascii() else len(name)
 
 
-@lru_cache(maxsize=2)
+@per_version
 def vocabulary_for(ontology: Ontology) -> OntologyVector:
     return OntologyVector(ontology)
 

@@ -1,11 +1,10 @@
 """Which crops and animals a text names: by name, by a group's word such as 瓜果, or within a pest's name."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
 
 from agrisearch.ontology.concept import ListKind, Relation, Upper
 from agrisearch.ontology.matching import Mention, matcher_for
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.ontology.names import name_key
 from agrisearch.ontology.wordlists import any_word
 from agrisearch.text.tokens import Tokens, is_dictionary_word
@@ -85,6 +84,6 @@ class HostFinder:
         return list(dict.fromkeys(iri for pest in pests for iri in pest.targets(Relation.AFFECTS)))
 
 
-@lru_cache(maxsize=2)
+@per_version
 def host_finder_for(ontology: Ontology) -> HostFinder:
     return HostFinder(ontology)

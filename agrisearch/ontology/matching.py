@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from ahocorasick_rs import AhoCorasick
 
 from agrisearch.ontology.composition import Composer
 from agrisearch.ontology.lookalikes import LONGEST_LOOKALIKE, is_number_name, is_part_of, is_short_name
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.ontology.names import LATIN_WORD, PEST_ENDINGS, name_key, singular
 from agrisearch.ontology.wordlists import Words, pattern_of, words_of
 from agrisearch.text.folding import HAN
@@ -237,7 +236,7 @@ def _is_whole(text: str, start: int, end: int) -> bool:
     return not text[start:end].isascii() or is_number_name(text, start, end)
 
 
-@lru_cache(maxsize=2)
+@per_version
 def matcher_for(ontology: Ontology) -> Matcher:
     """Built once for each version of the ontology."""
     return Matcher(ontology)

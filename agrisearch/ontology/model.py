@@ -4,13 +4,18 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
-from functools import cached_property
+from functools import cached_property, lru_cache, partial, wraps
 from operator import attrgetter
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from agrisearch.ontology.concept import Concept, Relation, Source, TermList
 from agrisearch.ontology.names import name_key
 from agrisearch.text.fingerprints import stable_hash
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_DERIVED_RESULTS = 256
 _content = attrgetter(*(field.name for field in fields(Concept)))
 
 
@@ -46,6 +51,7 @@ class Ontology:
         self.concepts: Mapping[str, Concept] = {concept.iri: concept for concept in concepts}
         self.sources = tuple(sources)
         self.lists: Mapping[str, TermList] = {one.iri: one for one in lists}
+        self.derived: dict[object, Callable[..., Any]] = {}
 
     @cached_property
     def version(self) -> str:
@@ -96,3 +102,17 @@ class Ontology:
     def overlap(self, one: str, other: str) -> bool:
         """Either is the other, or a kind of it."""
         return self.is_a(one, other) or self.is_a(other, one)
+
+
+def per_version(function: Callable[Concatenate[Ontology, P], T]) -> Callable[Concatenate[Ontology, P], T]:
+    """Like `lru_cache`, but the results are kept in the ontology, so that an old version is let go whole."""
+
+    @wraps(function)
+    def kept(ontology: Ontology, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        own = ontology.derived.get(function) or ontology.derived.setdefault(
+            function, lru_cache(_DERIVED_RESULTS)(partial(function, ontology))
+        )
+        found: T = own(*args, **kwargs)
+        return found
+
+    return kept

@@ -7,7 +7,7 @@ from operator import or_
 from typing import NamedTuple
 
 from agrisearch.ontology.concept import Relation
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.ontology.sign_phrases import giver_of_signs, is_of_animals
 from agrisearch.ontology.signs import Signs, sign_reader_for
 from agrisearch.text.folding import fold
@@ -69,6 +69,6 @@ class Problems:
         return giver if giver in self.profiles else None
 
 
-@lru_cache(maxsize=4)
+@per_version
 def problems_for(ontology: Ontology, *, animal: bool) -> Problems:
     return Problems(ontology, animal=animal)

@@ -1,11 +1,10 @@
 """From the words of a restriction, such as 蔬菜、瓜果、茶叶, to the crops and animals that it covers."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from agrisearch.ontology.hosts import host_finder_for
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.text.folding import fold
 from agrisearch.text.tokens import Tokens
 
@@ -27,7 +26,7 @@ class Scope(NamedTuple):
     """False if a part of the wording names no host, so that any crop may be covered."""
 
 
-@lru_cache(maxsize=256)
+@per_version
 def scope_of(ontology: Ontology, forbidden_on: str) -> Scope:
     """An exception in brackets narrows nothing: it is for the reader to weigh."""
     finder = host_finder_for(ontology)

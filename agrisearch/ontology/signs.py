@@ -5,14 +5,14 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from agrisearch.ontology.concept import Upper
 from agrisearch.ontology.matching import matcher_for
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.ontology.wordlists import Words, any_word, words_of
 from agrisearch.text.folding import fold
 
@@ -151,6 +151,6 @@ class SignReader:
         return sorted(word for words in self._kinds for word in words.find(folded, spoken=spoken))
 
 
-@lru_cache(maxsize=4)
+@per_version
 def sign_reader_for(ontology: Ontology, *, animal: bool) -> SignReader:
     return SignReader(ontology, animal=animal)

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 from enum import StrEnum
-from functools import lru_cache
 
 from agrisearch.ontology.concept import NAMESPACE
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.text.folding import fold
 
 _CLAUSE = "[^,.;:!?。]"
@@ -66,6 +65,6 @@ def words_of(ontology: Ontology, name: Words) -> tuple[str, ...]:
     return ontology.lists[name].words if name in ontology.lists else ()
 
 
-@lru_cache(maxsize=2 * len(Words))
+@per_version
 def pattern_of(ontology: Ontology, name: Words) -> re.Pattern[str]:
     return any_word(words_of(ontology, name))

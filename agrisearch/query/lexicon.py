@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import cache, lru_cache
+from functools import cache
 
 from agrisearch.ontology.matching import matcher_for
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.ontology.names import LATIN_WORD, singular
 from agrisearch.query import parameters
 from agrisearch.text.folding import fold
@@ -54,6 +54,6 @@ class Lexicon:
         return {one: value for one, value in best if value >= parameters.MIN_TRANSLATION_DICE}
 
 
-@lru_cache(maxsize=2)
+@per_version
 def lexicon_for(ontology: Ontology) -> Lexicon:
     return Lexicon(ontology)

@@ -3,13 +3,13 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.indexer import View
 from agrisearch.ontology.matching import Mention, matcher_for
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.query import parameters, sounds
 from agrisearch.query.analyzer import AnalyzedQuery
 from agrisearch.query.homophones import Homophones
@@ -118,7 +118,7 @@ class Speller:
         return [self._vocabulary.names[name] for name in sorted(names, key=self._prominence)[:limit]]
 
 
-@lru_cache(maxsize=2)
+@per_version
 def speller_for(ontology: Ontology) -> Speller:
     return Speller(ontology)
 

@@ -1,7 +1,6 @@
 """Ranking for a description: the index finds likely pages, and their symptom passages are then read."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from threading import Lock
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from agrisearch.index.keywords import fields
 from agrisearch.index.keywords.clauses import Bool, Clause, DisMax, OneOf, Should, Term, phrase
 from agrisearch.index.keywords.tags import tag
 from agrisearch.ontology.matching import matcher_for
+from agrisearch.ontology.model import Ontology, per_version
 from agrisearch.ontology.problems import Problems, Profile
 from agrisearch.query import parameters
 from agrisearch.query.analyzer import AnalyzedQuery, title_term
@@ -100,9 +100,8 @@ def read_page(document: Document, problems: Problems) -> PageSigns:
     )
 
 
-@lru_cache(maxsize=4)
-def _page_reader(problems: Problems) -> Callable[[Document], PageSigns]:
-    """One cache for each version of the ontology, so that an old version is let go whole."""
+@per_version
+def _page_reader(ontology: Ontology, problems: Problems) -> Callable[[Document], PageSigns]:
     pages = LRUCache[object, PageSigns](parameters.PAGES_REMEMBERED)
     remembered = cached(pages, key=lambda it: (it.title, hash(it.text)), lock=Lock())
     return remembered(lambda document: read_page(document, problems))
@@ -140,7 +139,7 @@ def rescore(
 
     Where the first has the very words, as for a handbook's wording, signs add little and fewer are read.
     """
-    read, bigrams = _page_reader(description.problems), query.terms.bigrams
+    read, bigrams = _page_reader(description.problems.ontology, description.problems), query.terms.bigrams
     first = documents.by_ids(connection, ids[: parameters.ANSWER_CANDIDATES])
     text = next((read(first[id].document).text for id in ids if id in first), "")
     literal = sum(bigram in text for bigram in bigrams) / (len(bigrams) or 1)

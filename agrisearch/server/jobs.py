@@ -1,5 +1,6 @@
 """The background jobs that keep state between their turns."""
 
+import gc
 import logging
 import threading
 import time
@@ -57,6 +58,8 @@ class WarmUp:
             self._workspace.complete(_SAMPLE_QUERY)
             if is_first:
                 self._workspace.ontology.expect_edits(self._prepare)
+            else:
+                gc.collect()  # The old version, and all that was derived from it, is in a cycle.
 
     def _prepare(self, ontology: Ontology) -> None:
         """Once, instead of in every thread that meets the new version first."""

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from agrisearch.ontology.concept import NAMESPACE, Relation, Upper
 from agrisearch.ontology.matching import Mention, matcher_for
-from agrisearch.ontology.model import Ontology
+from agrisearch.ontology.model import Ontology, per_version
 
 
 def tag(iri: str) -> str:
@@ -83,6 +83,6 @@ class Tagger:
         return {iri: (sorted(keys), repr(self.tagging(iri))) for iri, keys in names.items()}
 
 
-@lru_cache(maxsize=2)
+@per_version
 def tagger_for(ontology: Ontology) -> Tagger:
     return Tagger(ontology)

@@ -1,4 +1,5 @@
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -63,3 +64,20 @@ def test_embedding_still_ends_on_a_server_that_is_always_busy(crowded, model, mo
     jobs.Embedding(crowded, threading.Event())()
     assert crowded.throttle.is_crowded
     assert [hit.id for hit in crowded.search("稻瘟病防治", mode="vector").hits] == ["blast"]
+
+
+def test_an_edit_lets_the_old_version_of_the_ontology_go(fill):
+    workspace = fill(chives="韭蛆防治|韭菜叶子发黄，用毒死蜱灌根。", tomato="番茄脐腐病|症状：果实脐部发黑。")
+    warm_up = jobs.WarmUp(workspace)
+    warm_up()
+    for query in ("毒死蜱能在韭菜上用吗", "西红柿屁股那里发黑", "jiuqu怎么防治", "猪不吃食发烧"):
+        workspace.search(query, facets=True, guidance=True)
+    old = weakref.ref(workspace.ontology.current())
+    (workspace.folder / "ontology" / "edit.ttl").write_text(
+        "<https://agrisearch.example/ontology#马铃薯>"
+        ' <http://www.w3.org/2004/02/skos/core#altLabel> "地里宝" .',
+        encoding="utf-8",
+    )
+    assert workspace.ontology.refresh().named("地里宝")
+    warm_up()
+    assert old() is None
