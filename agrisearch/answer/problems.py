@@ -9,7 +9,9 @@ from agrisearch.ontology.names import PEST_ENDINGS
 from agrisearch.text.folding import Folded
 from agrisearch.text.tokens import Tokens
 
-_BEFORE_A_NAME = re.compile(".*(?:防[治控除范]?|[治疗]|诊断|识别|警惕|注意|谈|[：:，,])(?=..)")
+_BEFORE_A_NAME = re.compile(
+    ".*(?:防[治控除范]?|[治疗]|诊断|识别|[鉴辨]别|判断|预判|解救|警惕|注意|谈|[：:，,])(?=..)"
+)
 _END_OF_A_NAME = re.compile(rf"(?<=\w)(?:[病症瘟炎痢{PEST_ENDINGS}]+|中毒|[药肥冻冷热盐]害)(?!害)")
 _CONTRAST = re.compile("[莫勿别]?[误当][为作成诊]|不是|不同于")
 _GENERAL = re.compile("病虫|虫害|常见|[几两三四五种类]种|疾病|疫病|百病|多种|[防治看无类]病|驱虫|[和与及、]")

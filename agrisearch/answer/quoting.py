@@ -20,6 +20,7 @@ from agrisearch.text.folding import fold
 # A passage that only points elsewhere, as to 参见番茄早疫病, answers nothing.
 _POINTERS = ("参见", "参照", "参考", "详见", "见附", "见下", "同上")
 _ITEM = re.compile("[(（][0-9一二三四五六七八九十]{1,2}[)）]|[一二三四五六七八九十]、")
+_CHAPTER = re.compile("[一二三四五六七八九十]{1,2}、")
 _DILUTION = re.compile("[0-9] ?(?:倍|mg/|毫克/)")
 _SHORTEST, _LONGEST_POINTER = 8, 40
 
@@ -70,7 +71,9 @@ def _own_section(subject: Subject, page: ReadPage, passage: Passage) -> Sequence
 
     named = (at for at, one in enumerate(passage.sentences) if subject.is_named_in(text[one.start : one.end]))
     start = next(named, 0)
-    sentences, first = list(takewhile(is_own, passage.sentences[start:])), passage.sentences[start]
+    first, *later = passage.sentences[start:]
+    in_section = takewhile(lambda one: not _CHAPTER.match(text, one.start), later)
+    sentences = list(takewhile(is_own, [first, *in_section]))
     if not sentences or subject.other_afflictions(fold(" ".join(first.headings[-1:]))):
         return []
     if max(map(page.fit, sentences[:2])) < parameters.MIN_ANSWER_FIT:

@@ -51,6 +51,17 @@ def _full_names(query: AnalyzedQuery, composer: Composer) -> list[str]:
     return names
 
 
+def _host_and_kind(name: str, query: AnalyzedQuery) -> list[str]:
+    """A page with 番茄 and 早疫病 names 番茄早疫病, but one with 夜蛾 and 蛾类 does not name 草地贪夜蛾."""
+    parts = [
+        (it.label, group.role)
+        for group in query.subject_groups
+        for it in group.expansions
+        if it.reason == "part" and it.text == name
+    ]
+    return [label for label, _ in parts] if any(role == "host" for _, role in parts) else []
+
+
 class Subject:
     def __init__(self, query: AnalyzedQuery, ontology: Ontology) -> None:
         self._matcher, self._ontology = matcher_for(ontology), ontology
@@ -70,15 +81,7 @@ class Subject:
             if it.reason != "narrower"
         }
         self._concepts = {it.iri for group in groups for it in group.expansions}
-        self._parts = [
-            [
-                it.label
-                for group in groups
-                for it in group.expansions
-                if it.reason == "part" and it.text == name
-            ]
-            for name in self.afflictions
-        ]
+        self._parts = [_host_and_kind(name, query) for name in self.afflictions]
         asking = query.question.asking
         kept = (
             "\t" if any(a <= at < b for a, b in asking) else it for at, it in enumerate(query.tokens.folded)
@@ -180,10 +183,11 @@ class Subject:
         return is_fitting and (self._is_general(page) or shares_title) and not self._is_on_a_drug(title)
 
     def _stands_for(self, iri: str, kind: str) -> bool:
-        """褐飞虱 does for 稻飞虱, but no one weed does for 杂草."""
-        concepts = self._ontology.concepts
-        is_broad = Upper.PEST_OR_DISEASE in (kind, *concepts[kind].broader)
-        return concepts[iri].common and not is_broad and self._ontology.is_a(iri, kind)
+        """褐飞虱 does for 稻飞虱, and 亚洲玉米螟 for 玉米螟, but no one weed does for 杂草."""
+        species, wider = self._ontology.concepts[iri], self._ontology.concepts[kind]
+        is_broad = Upper.PEST_OR_DISEASE in (kind, *wider.broader)
+        is_its_full_name = species.label.endswith(wider.label) and bool(wider.targets(Relation.AFFECTS))
+        return (species.common or is_its_full_name) and not is_broad and self._ontology.is_a(iri, kind)
 
     def may_have_aside(self, page: ReadPage, sentence: Sentence) -> bool:
         """Whether a remark counts: not the urea on a page about a blight, nor on one about another crop."""

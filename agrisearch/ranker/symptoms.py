@@ -119,7 +119,8 @@ def weigh(page: PageSigns, description: Description) -> Evidence:
     known, problem = max(described, default=(parameters.UNKNOWN_PROBLEM_SHARE * signs, None))
     is_attacked = any(description.kin & problems.hosts(iri) for iri in page.problems)
     is_titled = bool(page.hosts & hosts) or (is_attacked and page.hosts <= description.kin)
-    is_named = is_titled or any(name in page.text for name in description.host_names)
+    # A lone 鸡 may be a word in passing, or a part of another.
+    is_named = is_titled or any(page.text.count(name) > (len(name) == 1) for name in description.host_names)
     is_other = bool(hosts and page.hosts) and not (page.hosts & description.kin or is_attacked)
     is_common = any(problems.ontology.concepts[iri].common for iri in page.problems)
     return Evidence(page, signs, known, problem, is_named, is_titled, is_other, is_common)

@@ -191,3 +191,21 @@ def test_a_handbook_answers_from_the_chapter_on_that_disease(fill):
     chapters.insert(200, chapters.pop())
     answer = fill(a="蔬菜植保手册|" + "\n".join(chapters)).search("黄瓜霜霉病怎么防治").answer
     assert (answer.text, answer.section) == (TREATMENT, "一、黄瓜霜霉病")
+
+
+def test_a_pests_page_under_its_full_name_answers(fill):
+    treatment = "心叶期喷洒25%杀虫双水剂500倍液防治。"
+    workspace = fill(a=f"亚洲玉米螟|幼虫蛀食茎秆。\n{treatment}", b=f"桃蚜|为害嫩梢。\n{treatment}")
+    assert workspace.search("玉米钻心虫用什么药").answer.text == treatment
+    assert workspace.search("蚜虫用什么药").answer is None
+
+
+def test_an_answer_ends_before_the_next_numbered_section(fill):
+    treatment = "玉米螟发生时，用50%辛硫磷乳油1000倍液灌心防治。"
+    text = f"三、治虫：{treatment}四、及时收获：收获后清除秸秆，减少虫源，并及时防治。"
+    assert fill(a=f"玉米高产栽培|{text}").search("玉米螟怎么防治").answer.text.endswith(treatment)
+
+
+def test_a_page_on_a_relative_does_not_cover_a_pest(fill):
+    workspace = fill(a="扁豆夜蛾|扁豆夜蛾属夜蛾科。这种夜蛾的幼虫蛀食花蕾，可用灯光诱杀蛾类，蛾类有趋光性。")
+    assert kinds(workspace.search("草地贪夜蛾")) == ["missing"]

@@ -41,6 +41,12 @@ def test_a_problem_that_the_ontology_lacks_is_found_by_its_page(farm):
     assert labels(farm.search("黄瓜条上长疙瘩，裂了口子往外冒胶"))[0] == "黄瓜疱皮病"
 
 
+def test_an_animal_named_in_passing_makes_no_candidate(fill):
+    text = "病畜精神沉郁，腹泻，粪便带血。"
+    workspace = fill(a=f"貂传染性肝炎|{text}该病毒能凝集鸡的红细胞。", b=f"鸡坏死性肠炎|{text}")
+    assert labels(workspace.search("鸡拉血便没精神")) == ["鸡坏死性肠炎"]
+
+
 def test_a_telling_sign_narrows_the_candidates(farm):
     question = "黄瓜叶子上有黄斑"
     leads = farm.search(question).diagnoses
@@ -87,6 +93,7 @@ def test_what_is_denied_is_no_sign(bundled):
         ("花生青枯病的发生与防治", "花生青枯病"),
         ("巧治羊耳朵血肿病", "羊耳朵血肿病"),
         ("猪蹄开裂症莫误为口蹄疫", "猪蹄开裂症"),
+        ("如何判断仔猪缺硒症", "仔猪缺硒症"),
         ("奶牛常见病抓紧治", None),
         ("黄瓜夏季栽培技术", None),
     ],
