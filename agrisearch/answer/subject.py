@@ -34,6 +34,7 @@ _EMPTY_IN_TITLES = re.compile(
 _WITHIN = re.compile(r"(?:[树的田园地上\W]|\([^)]*\))*")
 # Alone, these only join the words that matter, as in 在韭菜上用.
 _LIGHT_WORDS = frozenset("上下里中用打喷给想要得能会该去来做点些个各都还再也就才好")
+_ANY_PROBLEM = re.compile("(?:疾?病|病?虫害|病害|害虫)$")
 _LONGER_NAME = re.compile(f"[病症{PEST_ENDINGS}](?![害情])")
 
 
@@ -179,8 +180,13 @@ class Subject:
         )
         # Asked of 蚜虫 with no crop, a section on the aphids of one crop or another is no answer.
         is_definite = bool(self.crops or self._implied_crops)
-        is_fitting = bool(self.afflictions) and is_definite and self.hosts_fit(page)
+        is_fitting = any(map(self._is_one_problem, self.afflictions)) and is_definite and self.hosts_fit(page)
         return is_fitting and (self._is_general(page) or shares_title) and not self._is_on_a_drug(title)
+
+    def _is_one_problem(self, name: str) -> bool:
+        """猪病 and 水稻害虫 say only whose it is."""
+        owners = self._ontology.named(_ANY_PROBLEM.sub("", name))
+        return not any(self._matcher.composer.is_host(it.iri) for it in owners)
 
     def _stands_for(self, iri: str, kind: str) -> bool:
         """褐飞虱 does for 稻飞虱, and 亚洲玉米螟 for 玉米螟, but no one weed does for 杂草."""

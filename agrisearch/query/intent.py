@@ -1,13 +1,14 @@
 """What a question asks, and which of its words do the asking. The rest of it is its subject."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from agrisearch.ontology.matching import Mention
 from agrisearch.ontology.names import PEST_ENDINGS
 from agrisearch.text.folding import HAN
+from agrisearch.text.tokens import parts_of_speech
 
 
 class Intent(StrEnum):
@@ -31,8 +32,8 @@ _WHAT = "(?:什么|甚么|啥子?|嘛|哪[种些个样几]+|何种)"
 _HOW = "(?:(?:应该|应当|[应该要得]|可以)?(?:怎么样?|怎样|如何|咋么?个?样?)(?:才能?|[去来]|进行|有效|彻底)*)"
 _WHEN = f"(?:{_WHAT}(?:时候|时间|时期|时辰|季节|月份)|几月份?|哪个?月份?|何时|几时|多会儿?|哪天)"
 _CURE = (
-    "(?:防治|防控|防除|预防|治疗|治理|控制|根治|根除|消灭|杀灭|杀死|除掉|去除|救治|医治|解决|对付|应对"
-    "|处理|补救|[防治除杀灭救医])"
+    "(?:防[治控除范止]|预防|治[疗理愈住]|控制住?|根[治除]|消[灭除]|杀[灭死]|除掉|[去清铲驱]除|[救医诊]治|解决|对付"
+    "|应对|处[理置]|[补挽]救|[防治除杀灭救医][得不]?[住掉好]?)"
 )
 _MEANS = "(?:方法|办法|措施|技术|方案|要点|对策|手段|法子|妙招|意见)"
 _DRUG = "(?:特效药|农药|药剂|药物|药水|杀[虫菌螨]剂|除草剂|药)"
@@ -56,7 +57,7 @@ _ASKING = {
         r"|\b(?:what|which) (?:pesticide|fungicide|insecticide|herbicide|drug|spray)s?\b"
     ),
     Intent.AMOUNT: (
-        "多少[度倍克斤天株棵次]?|(?<![好这前那过没着了])几[度倍克斤天株棵次遍两]|多[久长高宽深远大厚重](?:时间|工夫)?|用药量|用量|剂量|施用量"
+        "多少[度倍克斤天株棵次]?|(?<![好这前那过没着了])(?<!发生)几[度倍克斤天株棵次遍两]|多[久长高宽深远大厚重](?:时间|工夫)?|用药量|用量|剂量|施用量"
         r"|\bhow (?:much|many|long|deep|far|often)\b|\b(?:dose|dosage)\b"
     ),
     Intent.SYMPTOMS: (
@@ -71,7 +72,7 @@ _ASKING = {
     ),
     Intent.OCCURRENCE: (
         f"(?:发生|发病|流行|消长|活动)的?(?:规律|条件|特点|时间|时期|季节|因素|环境|高峰期?)|(?:一般|通常)?在?{_WHEN}{_OFTEN}(?:{_COMES}|严重|多|重|厉害)"
-        f"|在?{_WHAT}样?的?(?:条件|天气|环境|情况|气候|温度|地块)下?{_OFTEN}{_COMES}|一年(?:发生|有|繁殖)?几代|(?:发生)?几代|生活史|生活习性"
+        f"|在?{_WHAT}样?的?(?:条件|天气|环境|情况|气候|温度|[田地]块?)下?{_OFTEN}{_COMES}|一年(?:发生|有|繁殖)?几代|一年发生几次|(?:发生)?几代|生活史|生活习性"
         f"|(?:在哪里?儿?|{_HOW}|以{_WHAT})(?:越冬|过冬)|[高盛]发期"
         r"|\bwhen (?:does|do)\b|\b(?:life cycle|occurs?|outbreaks?)\b"
     ),
@@ -102,20 +103,35 @@ _PROBLEM = re.compile(f"(?<=[{HAN}])(?<![什么啥的得生有害发治防杀])[
 _BESIDE_A_PROBLEM = {
     intent: re.compile(pattern)
     for intent, pattern in {
-        Intent.PESTICIDE: "的?药(?:剂|物|方)?|配方",
-        Intent.TREATMENT: "^[想要]?[治杀灭防]|[治防]法|(?:才能不|不再)[得生长发]?|对付|避免|除掉|招儿?$|法子",
+        Intent.PESTICIDE: (
+            f"(?:化学|药剂){_CURE}|(?:[打用喷施配买]点?|有?没有|的|好)*{_DRUG}方?|配方"
+            f"|[用拿]点?{_WHAT}(?:{_CURE}|好|$)"
+        ),
+        Intent.TREATMENT: (
+            f"^[想要]?[治杀灭防]|[治防]法|(?:才能不|不再)[得生长发]?|对付|避免|除掉|招儿?$|法子|(?:{_CURE}|收拾|搞定?|管理){_MEANS}?$"
+            f"|(?<=[想要能])把|{_MEANS}$|有的?救|救得?[活回]来?|(?:治|防|控制|压)不[住好了]|做点?{_WHAT}"
+        ),
         Intent.OCCURRENCE: (
-            "天气|气候|环境|条件|情况下?|因素|季节|时候|月份|地块|温湿?度|湿度|雨水|导致|引起|诱发|流行|[高多易]发|规律"
+            "天气|气候|环境|条件|情况下?|因素|季节|时候|月份|地块|加重|温湿?度|湿度|雨水|导致|引起|诱发|流行|[高多易]发|规律"
+            "|发[生病]期"
         ),
         Intent.SYMPTOMS: (
-            "[为危]害(?:特点|部位|哪里?|哪儿)|损害|变化|病斑|样子|啥样|看起来|图片|照片"
-            "|(?:怎么|咋|如何|怎样)(?:看|知道|确定|区分|分)(?:出|是不是|是)?|是不是"
+            "[为危]害(?:特点|部位|哪里?|哪儿|的?$)|损[害失]|影响|特点|变化|病斑|样子|啥样|看起来|图片|照片"
+            "|(?:怎么|咋|如何|怎样)(?:看|知道|确定|发现|区分|分)(?:出|是不是|是)?|是不是"
         ),
     }.items()
 }
 _AROUND_A_PROBLEM = re.compile(
-    "地里有|严重了?|厉害|[初前中后早]期|(?:发病|发生|得病)后?|叶片|容易发?|喜欢|造成|注意|有关系?|关系|一般|[跟与和在会要想有的]|下$"
+    "^(?:[除急]|谁知道|针对|对于|关于|发现)|师傅|老师|专家|大家|各位|帮忙|麻烦|谢谢|请教|求助|指[点导教]"
+    "|(?:推荐|介绍|描述|说说|讲讲|想?问)(?:一?[个下款种些点])?|一下|(?<=有)[治防]|采[取用]|开始|进行|可以"
+    "|(?:[很太挺好]|特别|非常|比较|越来越)(?:多|严重)了?|严重了?|厉害|[老总]是|年年|反复|复发"
+    "|地里有|[初前中后早]期|(?:发[病生作]|得病)[后时]?|叶[片子]|对?(?:作物|庄稼)|产量|有效|效果"
+    "|容易发?|喜欢|造成|注意|有关系?|关系|一般|[跟与和在会要想有的把求]|下$"
 )
+# Adjectives, conjunctions, adverbs, interjections, words of place, prepositions, pronouns and particles.
+_FUNCTION_TAGS = tuple("acdefpruy")
+_LIGHT_VERBS = frozenset("应该能可得去来做发是给让")
+_LONGEST_CHATTER = 8
 _SPRAYING = re.compile("[打用施喷]药|(?:防治|防除|预防|防控)的?(?:最佳|关键)?(?:适期|时期)?|[防治]$")
 _INTERROGATIVE = re.compile(f"{_WHAT}|怎|咋|如何|多少|几|吗|哪|谁|[?]|\\b(?:how|what|why|when)\\b")
 
@@ -163,6 +179,18 @@ class Question(NamedTuple):
     """The kind of figure that answers it, such as a temperature."""
 
 
+def _chatter(folded: str, taken: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The function words after a problem's name, such as 一直. Before it they may be its own: 大黑蚜."""
+    start = max((it.end() for it in _PROBLEM.finditer(folded)), default=len(folded))
+    free = "".join(" " if any(a <= at < b for a, b in taken) else it for at, it in enumerate(folded))
+    for run in re.compile(f"[{HAN}]+").finditer(free, start):
+        at = run.start()
+        for word, tag in parts_of_speech(run[0]) if len(run[0]) <= _LONGEST_CHATTER else ():
+            if (tag.startswith(_FUNCTION_TAGS) or word in _LIGHT_VERBS) and word[0] not in "不没别无":
+                yield at, at + len(word)
+            at += len(word)
+
+
 def understand(folded: str, mentions: Sequence[Mention]) -> Question:
     def spans(pattern: re.Pattern[str]) -> list[tuple[int, int]]:
         """Not those that cut into a name: 生物防治 is a subject, and so is 价格保险."""
@@ -178,10 +206,12 @@ def understand(folded: str, mentions: Sequence[Mention]) -> Question:
     if _PROBLEM.search(folded) and (found or _INTERROGATIVE.search(folded) or len(folded) < _LONGEST_TOPIC):
         loose = {intent: places for intent, it in _BESIDE_A_PROBLEM.items() if (places := spans(it))}
         fillers += [*spans(_AROUND_A_PROBLEM), *(span for places in loose.values() for span in places)]
-    is_vague = found.keys() <= {Intent.TIME, Intent.PROCEDURE} and not spans(_SPRAYING)
+    is_when_to_spray = Intent.TIME in found and spans(_SPRAYING)
+    is_vague = found.keys() <= {Intent.TIME, Intent.PROCEDURE} and not is_when_to_spray
     asking = [*(span for places in found.values() for span in places), *fillers]
     if not (found := loose if is_vague and loose else found):
         return Question()
+    asking += _chatter(folded, [*asking, *(it[:2] for it in mentions)])
     is_all_asking = all(any(a <= at < b for a, b in asking) for at, it in enumerate(folded) if it.isalnum())
     if is_all_asking and not _INTERROGATIVE.search(folded):
         return Question()  # Whoever types just 价格 wants the pages with that word.

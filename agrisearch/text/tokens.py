@@ -141,3 +141,10 @@ def is_dictionary_word(word: str) -> bool:
     import rjieba
 
     return bool(rjieba.has_word(word))
+
+
+def parts_of_speech(folded: str) -> list[tuple[str, str]]:
+    """jieba's words, each with its tag: n for a noun, v for a verb, d for an adverb, and so on."""
+    import rjieba
+
+    return list(rjieba.tag(folded))

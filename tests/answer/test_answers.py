@@ -209,3 +209,9 @@ def test_an_answer_ends_before_the_next_numbered_section(fill):
 def test_a_page_on_a_relative_does_not_cover_a_pest(fill):
     workspace = fill(a="扁豆夜蛾|扁豆夜蛾属夜蛾科。这种夜蛾的幼虫蛀食花蕾，可用灯光诱杀蛾类，蛾类有趋光性。")
     assert kinds(workspace.search("草地贪夜蛾")) == ["missing"]
+
+
+def test_a_question_that_names_no_one_disease_gets_no_answer(fill):
+    workspace = fill(a="生猪免疫注射|预防猪病应及时接种疫苗，注射前消毒，防治猪病要制定免疫程序。")
+    results = workspace.search("猪病了怎么办")
+    assert results.total == 1 and results.answer is None
