@@ -215,3 +215,8 @@ def test_a_question_that_names_no_one_disease_gets_no_answer(fill):
     workspace = fill(a="生猪免疫注射|预防猪病应及时接种疫苗，注射前消毒，防治猪病要制定免疫程序。")
     results = workspace.search("猪病了怎么办")
     assert results.total == 1 and results.answer is None
+
+
+def test_a_stray_character_is_not_marked_on_a_page_that_has_the_name(fill):
+    hit = fill(a="玉米螟|心叶期喷洒90%敌百虫晶体1000倍液。").search("玉米钻心虫用什么药").hits[0]
+    assert "敌百虫" in hit.snippet and hit.title_marks and not hit.marks
