@@ -107,6 +107,11 @@ def _page_reader(ontology: Ontology, problems: Problems) -> Callable[[Document],
     return remembered(lambda document: read_page(document, problems))
 
 
+def _names(text: str, name: str) -> bool:
+    """One 鸡 deep in a page is a word in passing."""
+    return name in text[: None if len(name) > 1 else parameters.SNIPPET_LENGTH] or text.count(name) > 1
+
+
 def weigh(page: PageSigns, description: Description) -> Evidence:
     problems, hosts = description.problems, description.hosts
     signs = sum(
@@ -119,8 +124,7 @@ def weigh(page: PageSigns, description: Description) -> Evidence:
     known, problem = max(described, default=(parameters.UNKNOWN_PROBLEM_SHARE * signs, None))
     is_attacked = any(description.kin & problems.hosts(iri) for iri in page.problems)
     is_titled = bool(page.hosts & hosts) or (is_attacked and page.hosts <= description.kin)
-    # A lone 鸡 may be a word in passing, or a part of another.
-    is_named = is_titled or any(page.text.count(name) > (len(name) == 1) for name in description.host_names)
+    is_named = is_titled or any(_names(page.text, name) for name in description.host_names)
     is_other = bool(hosts and page.hosts) and not (page.hosts & description.kin or is_attacked)
     is_common = any(problems.ontology.concepts[iri].common for iri in page.problems)
     return Evidence(page, signs, known, problem, is_named, is_titled, is_other, is_common)

@@ -43,7 +43,9 @@ def test_a_problem_that_the_ontology_lacks_is_found_by_its_page(farm):
 
 def test_an_animal_named_in_passing_makes_no_candidate(fill):
     text = "病畜精神沉郁，腹泻，粪便带血。"
-    workspace = fill(a=f"貂传染性肝炎|{text}该病毒能凝集鸡的红细胞。", b=f"鸡坏死性肠炎|{text}")
+    workspace = fill(
+        a=f"貂传染性肝炎|{text}{'本病四季均可发生。' * 25}该病毒能凝集鸡的红细胞。", b=f"鸡坏死性肠炎|{text}"
+    )
     assert labels(workspace.search("鸡拉血便没精神")) == ["鸡坏死性肠炎"]
 
 
