@@ -18,6 +18,7 @@ from agrisearch.text.tokens import Tokens
         ("大黑蚜为啥这么严重", Intent.CAUSE, "大黑蚜"),
         ("稻曲病对作物有什么影响", Intent.SYMPTOMS, "稻曲病"),
         ("刺蛾蜇了怎么办", Intent.TREATMENT, "刺蛾蜇"),
+        ("梨锈病的发生有什么特点", Intent.OCCURRENCE, "梨锈病"),
         ("治梨锈病的药", Intent.PESTICIDE, "梨锈病"),
         ("黄麻茎斑病跟天气有关系", Intent.OCCURRENCE, "黄麻茎斑病"),
         ("怎么看是不是稻瘟病", Intent.SYMPTOMS, "稻瘟病"),
