@@ -75,9 +75,9 @@ def _excerpt(
     start, end = start + len(whole) - len(body), start + len(whole)
     shift = is_within - start
     # A lone character, such as the 虫 of 敌百虫, is marked only where the page has nothing better.
-    is_best = not any(it.is_marked for it in (*page.title_matches, *page.matches))
+    has_better = any(it.is_marked for it in (*page.title_matches, *page.matches))
     shown = (it for it in page.matches_in(*passage.sentences) if it.end <= end)
-    matched = marks(it for it in shown if is_best or it.is_marked or it.end - it.start > 1)
+    matched = marks(shown, characters=not has_better)
     return (
         "…" * is_within + body + "…" * passage.sentences[-1].is_cut,
         [(a + shift, b + shift) for a, b in matched],

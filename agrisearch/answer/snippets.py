@@ -140,12 +140,12 @@ class Highlighter:
         return list(map(_new_match, found))
 
 
-def marks(matches: Iterable[Match]) -> list[Span]:
-    """The best kind of match that there is, merged where they touch."""
+def marks(matches: Iterable[Match], *, characters: bool = True) -> list[Span]:
+    """The best kind of match that there is, merged where they touch. The last resort is lone `characters`."""
     every = list(matches)
     merged: list[Span] = []
     pairs = [one for one in every if one.end - one.start > 1]
-    for start, end, *_ in [one for one in every if one.is_marked] or pairs or every:
+    for start, end, *_ in [one for one in every if one.is_marked] or pairs or (every if characters else ()):
         if merged and start <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:

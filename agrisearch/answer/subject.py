@@ -19,7 +19,7 @@ from agrisearch.ontology.wordlists import Words, pattern_of
 from agrisearch.query import parameters
 from agrisearch.query.analyzer import AnalyzedQuery
 from agrisearch.query.intent import Intent
-from agrisearch.text.folding import fold
+from agrisearch.text.folding import blanked, fold
 from agrisearch.text.tokens import Tokens, is_han
 
 # What may stand before, within and after a name in a title, and leave it the same name.
@@ -83,11 +83,7 @@ class Subject:
         }
         self._concepts = {it.iri for group in groups for it in group.expansions}
         self._parts = [_host_and_kind(name, query) for name in self.afflictions]
-        asking = query.question.asking
-        kept = (
-            "\t" if any(a <= at < b for a, b in asking) else it for at, it in enumerate(query.tokens.folded)
-        )
-        self._typed = "".join(kept).strip("\t ,。?!的了吗呢啊")
+        self._typed = blanked(query.tokens.folded, query.question.asking, "\t").strip("\t ,。?!的了吗呢啊")
         """The question without its words of asking."""
         self._names = _full_names(query, self._matcher.composer)
         self._groups = [

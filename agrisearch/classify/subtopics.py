@@ -11,7 +11,7 @@ from agrisearch.classify.relevance import OntologyVector
 from agrisearch.classify.tfidf import Array, TfIdf
 from agrisearch.ontology.concept import Upper
 from agrisearch.store.topic_labels import Sample
-from agrisearch.text.tokens import is_han
+from agrisearch.text.tokens import is_han, parts_of_speech
 
 _NAME_PARTS = 3
 _NAME_CANDIDATES = 40
@@ -75,8 +75,6 @@ def find_clusters(
 
 def _name(vocabulary: OntologyVector, space: TfIdf, weights: Array) -> str:
     """The heaviest concepts and nouns, none of which repeats or contains another."""
-    import rjieba
-
     ontology = vocabulary.ontology
     candidates = []
     for column in (-weights).argsort()[:_NAME_CANDIDATES]:
@@ -87,7 +85,10 @@ def _name(vocabulary: OntologyVector, space: TfIdf, weights: Array) -> str:
             )
             candidates.append((weight * telling, ontology.concepts[term].label, term))
         elif (
-            len(term) > 1 and is_han(term) and not ontology.named(term) and rjieba.tag(term)[-1][1][0] == "n"
+            len(term) > 1
+            and is_han(term)
+            and not ontology.named(term)
+            and parts_of_speech(term)[-1][1][0] == "n"
         ):
             candidates.append((weight, term, ""))
     parts: list[str] = []

@@ -16,7 +16,7 @@ from agrisearch.ontology.problems import Problems, problems_for
 from agrisearch.ontology.signs import SignClause, SignKind, SignReader, Signs, SignWord, sign_reader_for
 from agrisearch.query import parameters
 from agrisearch.query.intent import Intent, Question
-from agrisearch.text.folding import fold
+from agrisearch.text.folding import blanked, fold
 from agrisearch.text.tokens import is_han
 
 _SIMILE = re.compile("(?:[像跟]|好?似|如同|like (?:an? )?)[^,。]{0,2}$")
@@ -140,8 +140,7 @@ def describe(
     composer = matcher_for(ontology).composer
     if question.intent in _NOT_OF_SIGNS or len(folded) < parameters.SHORTEST_DESCRIPTION:
         return None
-    subject = (" " if any(a <= at < b for a, b in question.asking) else it for at, it in enumerate(folded))
-    if _A_NAME.fullmatch("".join(subject).strip(" ,。?的了是吗呢")):
+    if _A_NAME.fullmatch(blanked(folded, question.asking).strip(" ,。?的了是吗呢")):
         return None
     hosts = _hosts(folded, mentions, ontology)
     kinds = [animal for animal in hosts if hosts[animal]] or hosts

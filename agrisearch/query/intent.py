@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agrisearch.ontology.matching import Mention
 from agrisearch.ontology.names import PEST_ENDINGS
-from agrisearch.text.folding import HAN
+from agrisearch.text.folding import HAN, blanked
 from agrisearch.text.tokens import parts_of_speech
 
 
@@ -133,6 +133,7 @@ _AROUND_A_PROBLEM = re.compile(
 _FUNCTION_TAGS = tuple("acdefpruy")
 _LIGHT_VERBS = frozenset("应该能可得去来做发是给让")
 _LONGEST_CHATTER = 8
+_HAN_RUN = re.compile(f"[{HAN}]+")
 _SPRAYING = re.compile("[打用施喷]药|(?:防治|防除|预防|防控)的?(?:最佳|关键)?(?:适期|时期)?|[防治]$")
 _INTERROGATIVE = re.compile(f"{_WHAT}|怎|咋|如何|多少|几|吗|哪|谁|[?]|\\b(?:how|what|why|when)\\b")
 
@@ -183,8 +184,7 @@ class Question(NamedTuple):
 def _chatter(folded: str, taken: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     """The function words after a problem's name, such as 一直. Before it they may be its own: 大黑蚜."""
     start = max((it.end() for it in _PROBLEM.finditer(folded)), default=len(folded))
-    free = "".join(" " if any(a <= at < b for a, b in taken) else it for at, it in enumerate(folded))
-    for run in re.compile(f"[{HAN}]+").finditer(free, start):
+    for run in _HAN_RUN.finditer(blanked(folded, taken), start):
         at = run.start()
         for word, tag in parts_of_speech(run[0]) if len(run[0]) <= _LONGEST_CHATTER else ():
             if (tag.startswith(_FUNCTION_TAGS) or word in _LIGHT_VERBS) and word[0] not in "不没别无":
@@ -213,7 +213,7 @@ def understand(folded: str, mentions: Sequence[Mention]) -> Question:
     if not (found := loose if is_vague and loose else found):
         return Question()
     asking += _chatter(folded, [*asking, *(it[:2] for it in mentions)])
-    is_all_asking = all(any(a <= at < b for a, b in asking) for at, it in enumerate(folded) if it.isalnum())
+    is_all_asking = not any(map(str.isalnum, blanked(folded, asking)))
     if is_all_asking and not _INTERROGATIVE.search(folded):
         return Question()  # Whoever types just 价格 wants the pages with that word.
     # After some talk, the question is in the last clause that asks anything.

@@ -13,7 +13,7 @@ from agrisearch.ontology.matching import Mention
 from agrisearch.ontology.model import Ontology
 from agrisearch.query import parameters
 from agrisearch.query.numerals import numerals
-from agrisearch.text.folding import HAN, fold
+from agrisearch.text.folding import HAN, blanked, fold
 from agrisearch.text.tokens import BREAK, Tokens, is_dictionary_word
 
 STOP_WORDS_FILE = "stopwords.txt"
@@ -102,12 +102,7 @@ def _outside(names: Sequence[Mention], spans: Sequence[tuple[int, int]]) -> list
 
 
 def _blanked(tokens: Tokens, spans: Sequence[tuple[int, int]]) -> Tokens:
-    if not spans:
-        return tokens
-    characters = list(tokens.folded)
-    for start, end in spans:
-        characters[start:end] = _GAP * (end - start)
-    return Tokens("".join(characters))
+    return Tokens(blanked(tokens.folded, spans, _GAP)) if spans else tokens
 
 
 def terms_of(

@@ -15,7 +15,7 @@ from agrisearch.index.keywords.clauses import Bool, Clause, DisMax, OneOf, Shoul
 from agrisearch.index.keywords.tags import tag
 from agrisearch.ontology.matching import matcher_for
 from agrisearch.ontology.model import Ontology, per_version
-from agrisearch.ontology.problems import Problems, Profile
+from agrisearch.ontology.problems import Problems, Profile, problems_for
 from agrisearch.query import parameters
 from agrisearch.query.analyzer import AnalyzedQuery, title_term
 from agrisearch.query.description import Description
@@ -101,7 +101,8 @@ def read_page(document: Document, problems: Problems) -> PageSigns:
 
 
 @per_version
-def _page_reader(ontology: Ontology, problems: Problems) -> Callable[[Document], PageSigns]:
+def _page_reader(ontology: Ontology, *, animal: bool) -> Callable[[Document], PageSigns]:
+    problems = problems_for(ontology, animal=animal)
     pages = LRUCache[object, PageSigns](parameters.PAGES_REMEMBERED)
     remembered = cached(pages, key=lambda it: (it.title, hash(it.text)), lock=Lock())
     return remembered(lambda document: read_page(document, problems))
@@ -144,7 +145,8 @@ def rescore(
 
     Where the first has the very words, as for a handbook's wording, signs add little and fewer are read.
     """
-    read, bigrams = _page_reader(description.problems.ontology, description.problems), query.terms.bigrams
+    problems, bigrams = description.problems, query.terms.bigrams
+    read = _page_reader(problems.ontology, animal=problems.is_of_animals)
     first = documents.by_ids(connection, ids[: parameters.ANSWER_CANDIDATES])
     text = next((read(first[id].document).text for id in ids if id in first), "")
     literal = sum(bigram in text for bigram in bigrams) / (len(bigrams) or 1)

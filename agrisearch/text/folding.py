@@ -4,6 +4,7 @@ import re
 import sys
 import unicodedata
 from array import array
+from collections.abc import Iterable
 from functools import cache, cached_property
 
 import numpy as np
@@ -98,6 +99,14 @@ def _closed_up(text: str) -> str:
 
 def fold(text: str) -> str:
     return _closed_up(text.translate(_TABLE) if len(text) < _SHORT else _translate(text)[0])
+
+
+def blanked(text: str, spans: Iterable[tuple[int, int]], filler: str = " ") -> str:
+    """With `filler` for each character in the spans, so that offsets still hold."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = filler * (end - start)
+    return "".join(characters)
 
 
 class Folded:

@@ -24,8 +24,8 @@ _LONGEST = 2048
 
 def route_of(url: str) -> str:
     """A fragment such as `#/news/12`, by which a script tells one page from another. Others are empty."""
-    fragment = "#" + url.partition("#")[2]
-    return fragment if _ROUTE.fullmatch(fragment) else ""
+    fragment = url.partition("#")[2]
+    return f"#{fragment}" if fragment and _ROUTE.fullmatch(f"#{fragment}") else ""
 
 
 class Resolver:
@@ -39,7 +39,7 @@ class Resolver:
 
     def resolve(self, target: str) -> str | None:
         """The path is escaped as UTF-8 and the query in the page's own encoding. Only http and https pass."""
-        target, route = target.partition("#")[0].strip(), route_of(target.strip()) if "#" in target else ""
+        target, route = target.partition("#")[0].strip(), route_of(target.strip())
         if not target or len(target) + len(route) > _LONGEST:
             return None
         if not target.isascii():
